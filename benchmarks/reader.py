@@ -13,7 +13,7 @@ from time import perf_counter
 from playwright.sync_api import sync_playwright
 
 import mahaedu as me
-from mahaedu.publish.pdf import launch_browser
+from mahaedu.publish.print.pdf import launch_browser
 
 COMMAND = "from mahaedu.cli import app; app()"
 #: Record how long the script and the layout of each frame take.

@@ -24,7 +24,7 @@ sphinx:
     - sphinx.ext.githubpages
     - sphinx.ext.napoleon
     - sphinx_proof
-    - mahaedu.publish.extension
+    - mahaedu.publish.site.extension
   config:
     language: en
     project: Mahalanobis Distance

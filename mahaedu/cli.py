@@ -59,7 +59,7 @@ def book(
 ) -> None:
     """Build the book and open it in your browser."""
     from mahaedu import publish
-    from mahaedu.publish.serve import PORT
+    from mahaedu.publish.site.serve import PORT
 
     with _job() as progress:
         if pdf:
@@ -175,7 +175,7 @@ def grade(
 ) -> None:
     """Grade a class: write the grades, each student's feedback and a class report."""
     from mahaedu import course
-    from mahaedu.publish.serve import PORT
+    from mahaedu.publish.site.serve import PORT
 
     with _job() as progress:
         grades = course.grade(

@@ -36,7 +36,7 @@ def pytest_runtest_makereport():
 def browser():
     from playwright.sync_api import sync_playwright
 
-    from mahaedu.publish.pdf import launch_browser
+    from mahaedu.publish.print.pdf import launch_browser
     from mahaedu.publish.sources import BuildError
 
     with sync_playwright() as playwright:

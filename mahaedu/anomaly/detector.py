@@ -7,9 +7,9 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from mahaedu._input.tables import Table, read_table
 from mahaedu.covariance.estimate import Estimate
 from mahaedu.geometry.metric import Metric
-from mahaedu.geometry.tables import Table, read_table
 from mahaedu.geometry.whitening import Whitening
 
 from .fitting import calibrate, estimate_from, squared_distances, whitening_for

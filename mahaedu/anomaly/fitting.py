@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from mahaedu import covariance as estimators
+from mahaedu._input.tables import Table
 from mahaedu.covariance.estimate import Estimate
-from mahaedu.covariance.robust import RobustEstimate
+from mahaedu.covariance.robust.mcd import RobustEstimate
 from mahaedu.covariance.shrinkage import ShrunkEstimate
-from mahaedu.geometry.tables import Table
 from mahaedu.geometry.whitening import Whitening
 
 from .held_out import FEWEST_ROWS, held_out_distances, held_out_laws

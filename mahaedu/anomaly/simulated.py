@@ -9,10 +9,10 @@ from functools import lru_cache
 import numpy as np
 from scipy.special import chdtrc
 
-from mahaedu.covariance.concentration import Floats, Mask
-from mahaedu.covariance.corrections import KEPT_SHARE, consistency_factor, reweighting_cutoff
-from mahaedu.covariance.robust import RobustEstimate
-from mahaedu.covariance.search import search_many
+from mahaedu.covariance.robust._large.concentration import Floats, Mask
+from mahaedu.covariance.robust._large.search import search_many
+from mahaedu.covariance.robust.corrections import KEPT_SHARE, consistency_factor, reweighting_cutoff
+from mahaedu.covariance.robust.mcd import RobustEstimate
 
 from .laws import FittedRow, Law, NewRow, Tabulated
 

@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from mahaedu.covariance.corrections import consistency_factor
-from mahaedu.covariance.window import GrowingWindow, SlidingWindow
-from mahaedu.geometry.floats import LARGEST, plain_row
-from mahaedu.geometry.tables import Labels, Table, listing, read_table
+from mahaedu._input.tables import Labels, Table, read_table
+from mahaedu._input.wording import listing
+from mahaedu.covariance.robust.corrections import consistency_factor
+from mahaedu.covariance.streaming.window import GrowingWindow, SlidingWindow
+from mahaedu.geometry.floats.engine import LARGEST, plain_row
 
 from .laws import NewRow, check_alpha
 from .scores import score_table

@@ -1,6 +1,6 @@
-from .assigning import assign as assign
-from .assignment import ready_assignments as ready_assignments
-from .checking import check as check
-from .gradescope import write_autograder as write_autograder
-from .grading import grade as grade
-from .sheet import Sheet as Sheet
+from .answers.checking import check as check
+from .answers.sheet import Sheet as Sheet
+from .assigning.plan import ready_assignments as ready_assignments
+from .assigning.release import assign as assign
+from .grading.whole_class import grade as grade
+from .lms.gradescope import write_autograder as write_autograder

@@ -7,9 +7,10 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
-from mahaedu.course.assignment import Item
-from mahaedu.course.roster import Student
 from mahaedu.practice.question import Question
+
+from .assigning.plan import Item
+from .lms.roster import Student
 
 VERSION = 1
 RECORD = "record.json"

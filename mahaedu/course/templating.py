@@ -10,9 +10,10 @@ import jinja2
 from latex2mathml.converter import convert
 from markupsafe import Markup
 
-from mahaedu.course.files import points_text
+from mahaedu.practice.checking.messages import say
 from mahaedu.practice.markup import to_html
-from mahaedu.practice.messages import say
+
+from .files import points_text
 
 GENERATOR = '<meta name="generator" content="mahaedu">'
 

@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mahaedu._input.tables import BLOCK_ROWS, Table, read_table
+from mahaedu._input.wording import listing
 from mahaedu.geometry.engines import EngineName, load_engine
-from mahaedu.geometry.tables import BLOCK_ROWS, Table, listing, read_table
 
 from .estimate import Estimate
 
@@ -171,7 +172,7 @@ def _scatter(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def _exact_moments(groups: list[np.ndarray], n: int, divisor: int) -> tuple[Any, Any]:
     import sympy
 
-    from mahaedu.geometry.rationals import as_integers, tidy
+    from mahaedu.geometry.exact.rationals import as_integers, tidy
 
     totals, scatters = [], []
     for group in groups:

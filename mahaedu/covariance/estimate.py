@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mahaedu.geometry.tables import Labels, column_names
+from mahaedu._input.tables import Labels, column_names
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

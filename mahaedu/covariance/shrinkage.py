@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from mahaedu._input.tables import read_table
+from mahaedu._input.wording import listing
 from mahaedu.geometry.diagnosis import CONDITION_LIMIT, SingularCovarianceError
-from mahaedu.geometry.tables import listing, read_table
 from mahaedu.geometry.whitening import Whitening
 
 from .classical import centred, check_finite, check_size

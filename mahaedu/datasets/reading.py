@@ -11,7 +11,7 @@ from os import PathLike
 import numpy as np
 import pandas as pd
 
-from . import csvfile
+from mahaedu._input import csvfile
 
 MISSING = {"", "na", "n/a", "#n/a", "nan", "null", ".", "-", "–", "—"}
 TOTALS = {"total", "totals", "grand total", "sum"}

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .tables import listing
+from mahaedu._input.wording import listing
 
 #: The float engine refuses a correlation matrix whose condition number is above this, since
 #: fewer than about six of a float's sixteen digits would be sure to survive in D².

@@ -6,19 +6,19 @@ from .diagnosis import Diagnosis
 from .matrices import read_covariance
 
 if TYPE_CHECKING:
-    from .exact import ExactEngine
-    from .floats import FloatEngine
+    from .exact.engine import ExactEngine
+    from .floats.engine import FloatEngine
 
 EngineName = Literal["float", "exact"]
 
 
 def load_engine(name: EngineName) -> "type[FloatEngine] | type[ExactEngine]":
     if name == "float":
-        from .floats import FloatEngine
+        from .floats.engine import FloatEngine
 
         return FloatEngine
     if name == "exact":
-        from .exact import ExactEngine
+        from .exact.engine import ExactEngine
 
         return ExactEngine
     raise ValueError(f'Unknown engine {name!r}: choose "float" or "exact".')

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .tables import Labels, Table, column_names, listing
+from mahaedu._input.tables import Labels, Table, column_names
+from mahaedu._input.wording import listing
 
 WHAT = "the covariance"
 

@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 import pandas as pd
 
+from mahaedu._input.tables import Labels, Table
+from mahaedu._input.wording import listing
+
 from .diagnosis import REMEDIES, Diagnosis
 from .engines import EngineName, load_engine
 from .matrices import read_covariance
-from .tables import Labels, Table, listing
 
 if TYPE_CHECKING:
     from .working import Working

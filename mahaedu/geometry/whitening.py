@@ -8,8 +8,8 @@ import numpy as np
 from scipy.linalg.blas import ddot, dtrsm, dtrsv
 from threadpoolctl import ThreadpoolController
 
-from .conditioning import examine, standardise
 from .diagnosis import REMEDIES
+from .floats.conditioning import examine, standardise
 from .matrices import Covariance
 
 _ONE_AT_A_TIME = threading.Lock()  # so that each thread limit is undone before the next is set

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import sympy
 
-from .definiteness import domain_matrix
+from .exact.definiteness import domain_matrix
+from .exact.rationals import exact_number, tidy
 from .notation import Pen
-from .rationals import exact_number, tidy
 
 #: Above this many columns there are too many terms for anyone to read.
 MAX_COLUMNS = 6

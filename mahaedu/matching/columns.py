@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mahaedu.geometry.tables import listing, read_table
+from mahaedu._input.tables import read_table
+from mahaedu._input.wording import listing
 
 #: The most columns that the covariates may take once each category has its own.
 MAX_CODED_COLUMNS = 500

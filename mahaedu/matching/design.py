@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from . import account
-from .balance import balance
+from . import summary as account
+from .balance.table import balance
 from .distances import ON_SCORE
 from .effects import effect, sensitivity
-from .record import Matches
+from .matches import Matches
 from .space import Space
 
 if TYPE_CHECKING:

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from mahaedu import covariance as estimators
+from mahaedu._input.tables import read_table
+from mahaedu._input.wording import listing
 from mahaedu.geometry.matrices import read_covariance
-from mahaedu.geometry.tables import listing, read_table
 from mahaedu.geometry.whitening import Whitening
 
 from .columns import Column, code

@@ -10,13 +10,13 @@ import pandas as pd
 from scipy.spatial.distance import cdist
 from scipy.special import expit
 
-from mahaedu.geometry.tables import listing
+from mahaedu._input.wording import listing
 
 from . import columns
+from ._large.groups import combine
 from .distances import ON_SCORE, coordinates
-from .groups import combine
 from .options import require_distance, require_width
-from .score import Score, fit_score, given_score
+from .propensity import Score, fit_score, given_score
 from .space import TIE, Band, Space
 
 #: The most entries in a table of all distances. They take 800 MB.

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from .groups import Groups, combine
+from ._large.groups import Groups, combine
 
 #: Distances this close are tied. Whitening breaks true ties in about the 15th digit.
 TIE = 1e-10

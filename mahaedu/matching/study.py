@@ -10,13 +10,13 @@ from scipy.special import expit
 
 from mahaedu.progress import Progress, silent
 
-from . import replacement, strata
+from ._large.groups import combine
 from .design import Design
-from .greedy import ORDERS, greedy
-from .groups import combine
-from .optimal import optimal_full, optimal_pairs
+from .matches import MAX_PAIRS
+from .methods import replacement, strata
+from .methods.greedy import ORDERS, greedy
+from .methods.optimal import optimal_full, optimal_pairs
 from .options import ESTIMANDS, require_choice, require_count, require_one_arm
-from .record import MAX_PAIRS
 from .sample import Sample
 
 

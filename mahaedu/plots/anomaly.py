@@ -9,8 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import NullFormatter, StrMethodFormatter
 from scipy.special import betaincinv
 
-from ..anomaly import Detector
-from ..geometry.tables import read_table
+from mahaedu._input.tables import read_table
+from mahaedu.anomaly import Detector
+
 from . import geometry, style
 
 #: Past this many points, markers are drawn as an image, which keeps a saved PDF small.

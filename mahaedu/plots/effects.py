@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 from . import style
 
 if TYPE_CHECKING:
-    from ..matching.effects import Effect, Sensitivity
+    from mahaedu.matching.effects import Effect, Sensitivity
 
 MARKERS = "osD^vP"
 _PLAIN = "{:,.10g}"

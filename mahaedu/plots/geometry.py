@@ -9,7 +9,8 @@ from matplotlib.cbook import normalize_kwargs
 from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike
 
-from ..geometry import Metric
+from mahaedu.geometry import Metric
+
 from . import style
 
 CENTER = (0, 0)

@@ -12,8 +12,9 @@ import jinja2
 import numpy as np
 import pandas as pd
 
-from .. import __version__
-from ..matching import Design
+from mahaedu import __version__
+from mahaedu.matching import Design
+
 from . import matching
 from .matching.units import plane_columns
 

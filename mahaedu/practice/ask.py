@@ -18,18 +18,18 @@ from dataclasses import replace
 from string import ascii_lowercase
 from typing import Any
 
-from .arithmetic import evaluate
-from .draw import Draw
-from .functions import same
-from .grammar import parse, tidy
-from .judging import agree
-from .listing import listing
+from .authoring.draw import Draw
+from .authoring.listing import listing
+from .authoring.writing import as_source, as_text
+from .checking.arithmetic import evaluate
+from .checking.functions import same
+from .checking.grammar import parse, tidy
+from .checking.judging import agree
+from .checking.reading import read, shape_of
+from .checking.running import freeze, plain, revive
 from .markup import dedent
 from .parts import Mistake, Part
 from .question import Question
-from .reading import read, shape_of
-from .running import freeze, plain, revive
-from .writing import as_source, as_text
 
 
 def question(

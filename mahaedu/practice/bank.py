@@ -1,16 +1,15 @@
 """The book's exercises, and an instructor's own."""
 
 import difflib
-import json
 import runpy
 from functools import lru_cache
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..content import EXERCISES
-from .definition import Exercise, locate
-from .messages import STATIC
+from mahaedu.content import EXERCISES
+
+from .authoring.definition import Exercise, locate
 from .question import Question
 
 if TYPE_CHECKING:
@@ -80,12 +79,7 @@ def catalog(*files: File) -> "pd.DataFrame":
     """
     import pandas as pd
 
-    # Drawing the book's exercises would import most of SciPy and SymPy, so their kinds are listed.
-    listed = json.loads((STATIC / "kinds.json").read_text(encoding="utf-8"))
-    rows = [
-        (item.id, item.chapter, listed.get(item.id) or _kind(item), item.title)
-        for item in load(*files).values()
-    ]
+    rows = [(item.id, item.chapter, _kind(item), item.title) for item in load(*files).values()]
     frame = pd.DataFrame(rows, columns=["id", "chapter", "kind", "title"])
     return frame.astype({"chapter": "Int64"}).set_index("id")
 

@@ -7,12 +7,12 @@ from itertools import count
 from string import ascii_lowercase
 from typing import Any, Self
 
-from .feedback import Feedback, Mark
-from .judging import judge
+from .checking.feedback import Feedback, Mark
+from .checking.judging import judge
+from .checking.reading import Reading, read
+from .checking.running import Outputs
 from .markup import Markdown
 from .parts import Mistake, Part
-from .reading import Reading, read
-from .running import Outputs
 
 RECORD_VERSION = 1
 
@@ -159,7 +159,7 @@ class Question:
         return f"**{self.title}**\n\n{self.markdown()}{self._usage()}"
 
     def _repr_html_(self) -> str | None:
-        from .page import exercise_html, html_is_typeset
+        from .page.exercise import exercise_html, html_is_typeset
 
         return exercise_html(self, self._another) if self._has_key and html_is_typeset() else None
 

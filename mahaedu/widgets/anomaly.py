@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .. import covariance, plots
-from ..anomaly import Detector, StreamDetector, laws
-from ..covariance.corrections import KEPT_SHARE, reweighting_cutoff
+from mahaedu import covariance, plots
+from mahaedu.anomaly import Detector, StreamDetector, laws
+from mahaedu.covariance.robust.corrections import KEPT_SHARE, reweighting_cutoff
+
 from .base import Widget
 from .values import Choice, Data, Integer, Number, Point, Switch
 

@@ -16,7 +16,7 @@ from .scripts import bundle, source
 from .values import Data, Value
 
 if TYPE_CHECKING:
-    from ..plots.style import Picture
+    from mahaedu.plots.style import Picture
 
 
 class Widget(anywidget.AnyWidget):

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .. import datasets
-from ..matching import Study
-from ..plots import style
-from ..plots.effects import curves, intervals, links
+from mahaedu import datasets
+from mahaedu.matching import Study
+from mahaedu.plots import style
+from mahaedu.plots.effects import curves, intervals, links
+
 from .base import Widget
 from .values import Choice, Data, Integer, Number, Stop
 

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .. import plots
-from ..geometry import Metric, SingularCovarianceError
+from mahaedu import plots
+from mahaedu.geometry import Metric, SingularCovarianceError
+
 from .base import Widget
 from .values import Data, Number, Point, Points
 

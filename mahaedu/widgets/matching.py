@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .. import datasets, plots
-from ..matching import Design, Study
+from mahaedu import datasets, plots
+from mahaedu.matching import Design, Study
+
 from .base import Widget
 from .values import Choice, Data, Integer, Number, Points, Switch
 

@@ -11,8 +11,8 @@ from playwright.sync_api import expect
 
 import mahaedu as me
 from mahaedu.practice import Mistake, ask, define
-from mahaedu.practice.page import page_parts
-from mahaedu.practice.reading import read
+from mahaedu.practice.checking.reading import read
+from mahaedu.practice.page.exercise import page_parts
 from tests.support.typed_answers import CASES, DATA, FORMS, assert_as_tabled, near_answers
 
 READ = "cases => cases.map(([part, text]) => mahaeduPractice.read(part, text))"

@@ -11,9 +11,9 @@ import pytest
 
 from mahaedu.content import BOOK
 from mahaedu.course import ready_assignments
-from mahaedu.course.assignment import read_assignment
+from mahaedu.course.assigning.plan import read_assignment
+from mahaedu.course.assigning.wheel import WHEEL_NAME, build_wheel
 from mahaedu.course.record import Record
-from mahaedu.course.wheel import WHEEL_NAME, build_wheel
 from tests.support.course import Notebook, assignment_file, command, roster_file, set_course
 
 ALL = ("distance", "units", "norm", "written")

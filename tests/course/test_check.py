@@ -12,8 +12,8 @@ from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
 from mahaedu.course import check
-from mahaedu.course.inbox import Upload
-from mahaedu.course.submission import read_submission
+from mahaedu.course.answers.submission import read_submission
+from mahaedu.course.grading.inbox import Upload
 from tests.support.course import Notebook, command, grades, set_course
 
 

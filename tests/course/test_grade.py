@@ -4,8 +4,10 @@ import zipfile
 
 import pytest
 
-from mahaedu.course import files, grade, grading, scoring
-from mahaedu.course.sandbox import Sandbox, SandboxError
+from mahaedu.course import files, grade
+from mahaedu.course.grading import scoring
+from mahaedu.course.grading import whole_class as grading
+from mahaedu.course.sandbox.parent import Sandbox, SandboxError
 from tests.support.course import (
     SAMPLES,
     Notebook,

@@ -6,7 +6,8 @@ import shlex
 import pytest
 
 from mahaedu.content import BOOK
-from mahaedu.course import files, grading, ready_assignments
+from mahaedu.course import files, ready_assignments
+from mahaedu.course.grading import whole_class as grading
 from mahaedu.course.record import Record
 from tests.support.course import Notebook, command, grades, roster_file, rows
 

@@ -1,7 +1,7 @@
 import pytest
 
-from mahaedu.course import gradebook
-from mahaedu.course.roster import Student, read_roster
+from mahaedu.course.lms import gradebook
+from mahaedu.course.lms.roster import Student, read_roster
 
 CANVAS = """\
 Student,ID,SIS User ID,SIS Login ID,Section,Quiz (11),Week 1 (12)

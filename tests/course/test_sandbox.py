@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from mahaedu.course import program
-from mahaedu.course.sandbox import MAX_PROCESSES, bubblewrap
+from mahaedu.course.sandbox import program
+from mahaedu.course.sandbox.parent import MAX_PROCESSES, bubblewrap
 
 
 @pytest.fixture(scope="module")

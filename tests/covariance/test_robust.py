@@ -9,7 +9,7 @@ from scipy import integrate, stats
 
 import mahaedu as me
 from mahaedu.covariance import consistency_factor, mcd
-from mahaedu.covariance.corrections import _asymptotic_freedom
+from mahaedu.covariance.robust.corrections import _asymptotic_freedom
 from tests.support import reference
 
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mahaedu.datasets import csvfile
-from mahaedu.datasets.csvfile import read_csv
+from mahaedu._input import csvfile
+from mahaedu._input.csvfile import read_csv
 
 
 def read(tmp_path, text, **options):

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from mahaedu.matching.replacement import neighbours
-from mahaedu.matching.runs import Runs
+from mahaedu.matching._large.runs import Runs
+from mahaedu.matching.methods.replacement import neighbours
 from mahaedu.matching.space import Space
 from tests.support.matching import (
     TIE,

@@ -7,8 +7,8 @@ from unittest import mock
 import numpy as np
 import pytest
 
-from mahaedu.matching import assignment
-from mahaedu.matching.candidates import Candidates
+from mahaedu.matching._large import assignment
+from mahaedu.matching._large.candidates import Candidates
 from tests.support.matching import (
     allowed_distances,
     as_if_large,

@@ -8,7 +8,8 @@ import pytest
 from scipy.spatial import KDTree
 
 import mahaedu as me
-from mahaedu.matching import optimal, search
+from mahaedu.matching._large import search
+from mahaedu.matching.methods import optimal
 
 
 def large(n_treated, n_control, p, *, binary=0):

@@ -85,9 +85,3 @@ def test_each_printed_function_passes_and_its_starter_does_not():
             exec(f"import numpy as np, pandas as pd, mahaedu as me\n{source}", names)
             mark = question.check({letter: names[part.name]}).marks[letter]
             assert mark.status == status, (question.id, mark.message)
-
-
-def test_the_listed_kinds_are_those_drawn():
-    """If this fails, correct mahaedu/practice/static/kinds.json."""
-    drawn = {id: exercise.draw().kind for id, exercise in BANK.items()}
-    assert practice.catalog()["kind"].to_dict() == drawn

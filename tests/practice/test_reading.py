@@ -7,9 +7,9 @@ import sympy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mahaedu.practice.arithmetic import evaluate
-from mahaedu.practice.grammar import MAX_LENGTH
-from mahaedu.practice.reading import read
+from mahaedu.practice.checking.arithmetic import evaluate
+from mahaedu.practice.checking.grammar import MAX_LENGTH
+from mahaedu.practice.checking.reading import read
 from tests.support.typed_answers import CASES, FORMS, assert_as_tabled, near_answers
 
 

@@ -13,9 +13,10 @@ import pytest
 from pypdf import PdfReader
 
 import mahaedu as me
-from mahaedu.publish import BuildError, build_pdf, build_site, copy_notebooks, local_server, printed
-from mahaedu.publish.notebooks import read_article
-from mahaedu.publish.sheets import sheet
+from mahaedu.publish import BuildError, build_pdf, build_site, copy_notebooks, local_server
+from mahaedu.publish.notebooks.export import read_article
+from mahaedu.publish.notebooks.sheets import sheet
+from mahaedu.publish.print import document as printed
 
 
 def read_notebook(site, name):
@@ -208,7 +209,7 @@ def test_the_pdf_does_not_replace_another_file(book, tmp_path):
 def test_without_a_browser_the_message_says_what_to_install():
     from playwright.sync_api import Error
 
-    from mahaedu.publish.pdf import launch_browser
+    from mahaedu.publish.print.pdf import launch_browser
 
     class NoBrowser:
         @property

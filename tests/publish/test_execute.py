@@ -4,7 +4,8 @@ import pytest
 from markdown_it import MarkdownIt
 
 from mahaedu.progress import silent
-from mahaedu.publish import BuildError, execute, values
+from mahaedu.publish import BuildError
+from mahaedu.publish.site import execute, values
 
 FRONT = """---
 jupytext:

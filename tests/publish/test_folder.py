@@ -3,7 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from mahaedu.publish import BuildError, folder
+from mahaedu.publish import BuildError
+from mahaedu.publish.site import folder
 
 
 def make(path, **files):

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from typer.testing import CliRunner
 
+from mahaedu._input.csvfile import read_csv
 from mahaedu.cli import app
 from mahaedu.course import files
-from mahaedu.course.forms import WRITE_HERE
-from mahaedu.datasets.csvfile import read_csv
+from mahaedu.course.answers.forms import WRITE_HERE
 
 SAMPLES = Path(__file__).parents[1] / "course" / "samples"
 RIGHT_FUNCTION = "def norm(z):\n    return sum(x * x for x in z) ** 0.5"

@@ -11,7 +11,8 @@ import pandas as pd
 import pytest
 
 import mahaedu as me
-from mahaedu.matching import assignment, candidates, pricing, runs, scan, search, space
+from mahaedu.matching import space
+from mahaedu.matching._large import assignment, candidates, pricing, runs, scan, search
 
 TIE = 1e-10
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from hypothesis import strategies as st
 
 from mahaedu.practice import Part
-from mahaedu.practice.messages import MESSAGES
+from mahaedu.practice.checking.messages import MESSAGES
 
 DATA = Path(__file__).parents[1] / "practice" / "data"
 _TABLE = json.loads((DATA / "typed_answers.json").read_text(encoding="utf-8"))

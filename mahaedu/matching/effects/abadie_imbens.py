@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from ..replacement import neighbours
+from mahaedu.matching.methods.replacement import neighbours
+
 from .correction import Corrected
 from .result import Fit, effective_count
 
 if TYPE_CHECKING:
-    from ..design import Design
-    from ..record import Matches
+    from mahaedu.matching.design import Design
+    from mahaedu.matching.matches import Matches
 
 
 def unit_effects(design: Design, outcome: Corrected) -> NDArray:

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ...progress import Progress
-from ..balance_terms import columns_of
+from mahaedu.matching.balance.terms import columns_of
+from mahaedu.progress import Progress
+
 from .abadie_imbens import abadie_imbens
 from .model import OutcomeModel
 from .outcome import Outcome, matched_rows, read_outcome
@@ -19,7 +20,7 @@ from .result import Effect
 from .strata import stratified
 
 if TYPE_CHECKING:
-    from ..design import Design
+    from mahaedu.matching.design import Design
 
 #: The variances that each family of designs allows, its default first.
 _ANY = ("subsampling", "hc0", "hc3")

@@ -8,14 +8,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...geometry.tables import listing
+from mahaedu._input.wording import listing
+
 from .correction import Corrected, correct, takes_weights, uncorrected
 from .outcome import matched_rows, read_terms
 from .regression import Regression, Unidentified, regress
 
 if TYPE_CHECKING:
-    from ..design import Design
-    from ..study import Study
+    from mahaedu.matching.design import Design
+    from mahaedu.matching.study import Study
 
 
 class Modelled(NamedTuple):

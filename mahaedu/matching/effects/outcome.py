@@ -9,12 +9,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from ...geometry.tables import listing, read_table
-from .. import balance_terms
+from mahaedu._input.tables import read_table
+from mahaedu._input.wording import listing
+from mahaedu.matching.balance import terms as balance_terms
 
 if TYPE_CHECKING:
-    from ..design import Design
-    from ..study import Study
+    from mahaedu.matching.design import Design
+    from mahaedu.matching.study import Study
 
 #: A column's name, a Series on the study's index, or one value for each row in order.
 Outcome = Hashable | ArrayLike

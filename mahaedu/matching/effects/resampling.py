@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from ...progress import Progress
+from mahaedu.progress import Progress
+
 from .model import OutcomeModel
 from .outcome import Outcome, read_outcome
 from .result import Fit
 
 if TYPE_CHECKING:
-    from ..design import Design
+    from mahaedu.matching.design import Design
 
 MOST_DRAWS = 100_000
 

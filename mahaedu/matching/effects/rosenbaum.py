@@ -15,7 +15,7 @@ from scipy.special import ndtr
 from .outcome import Outcome, matched_rows, read_outcome
 
 if TYPE_CHECKING:
-    from ..design import Design
+    from mahaedu.matching.design import Design
 
 #: Up to this many non-zero differences the p-values are exact; beyond, a normal approximation.
 EXACT_UP_TO = 100

@@ -11,7 +11,7 @@ from .regression import regress
 from .result import Effect, effective_count
 
 if TYPE_CHECKING:
-    from ..study import Study
+    from mahaedu.matching.study import Study
 
 POPULATIONS = {"ATT": "the treated", "ATC": "the controls", "ATE": "everyone"}
 

@@ -9,11 +9,12 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter
 from numpy.typing import NDArray
 
-from ...matching import Design, Study
-from ...matching.balance import arm_shares, ecdfs, proportions
-from ...matching.balance_terms import columns_of, is_numeric, read
-from ...matching.options import require_count
-from .. import style
+from mahaedu.matching import Design, Study
+from mahaedu.matching.balance.table import arm_shares, ecdfs, proportions
+from mahaedu.matching.balance.terms import columns_of, is_numeric, read
+from mahaedu.matching.options import require_count
+from mahaedu.plots import style
+
 from .labels import ARMS, STAGES, known, legend, short
 
 #: Designs in a Love plot. Orange and blue are kept for the arms.

@@ -5,10 +5,10 @@ from typing import Any
 
 from matplotlib.axes import Axes
 
-from ...matching import Design
-from ...matching.balance_terms import columns_of
-from ...matching.columns import require_names
-from .. import style
+from mahaedu.matching import Design
+from mahaedu.matching.balance.terms import columns_of
+from mahaedu.matching.columns import require_names
+from mahaedu.plots import style
 
 ARMS = {"Treated": style.TREATED, "Control": style.CONTROL}
 STAGES = ("Before matching", "After matching")

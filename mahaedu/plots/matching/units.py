@@ -9,9 +9,10 @@ from matplotlib.collections import LineCollection
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
-from ...matching import Design
-from ...matching.balance_terms import is_numeric, read
-from .. import style
+from mahaedu.matching import Design
+from mahaedu.matching.balance.terms import is_numeric, read
+from mahaedu.plots import style
+
 from .labels import ARMS, known, legend, short
 
 MOST_POINTS = 1_000

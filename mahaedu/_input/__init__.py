@@ -1,0 +1,1 @@
+"""Reading what users pass in, and the wording of errors."""

@@ -1,0 +1,1 @@
+"""The files in which students answer, and how they are read."""

@@ -1,0 +1,1 @@
+"""From an assignment's file and a roster to each student's copy."""

@@ -1,0 +1,125 @@
+"""Read the instructor's TOML file: a title, then the questions with their points."""
+
+import difflib
+import math
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+READY = Path(__file__).parent / "ready"
+MAX_BYTES = 1_000_000
+MAX_QUESTIONS = 100
+
+_KEYS = {"title": str, "instructions": str, "book": str, "exercises": str, "question": list}
+_QUESTION_KEYS = {"exercise": str, "written": str, "points": int | float}
+_EXAMPLES = {
+    str: "text in quotes",
+    list: "tables headed [[question]]",
+    int | float: "a number without quotes, such as 2 or 1.5",
+}
+
+
+@dataclass(frozen=True)
+class Item:
+    """One question: an exercise's id, or the text of a question that the instructor marks."""
+
+    points: float
+    exercise: str = ""
+    written: str = ""
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """What the assignment file ``source`` says.
+
+    ``book`` is the address where the class reads the book, and ``exercises`` the path of the
+    instructor's own Python file of exercises. Either may be empty.
+    """
+
+    title: str
+    items: tuple[Item, ...]
+    source: str
+    instructions: str = ""
+    book: str = ""
+    exercises: str = ""
+
+
+def ready_assignments() -> dict[str, Path]:
+    """The assignments that come with the book, by name."""
+    return {path.stem: path for path in sorted(READY.glob("*.toml"), key=lambda p: p.stem)}
+
+
+def read_assignment(path: Path) -> Assignment:
+    """Read a TOML file, or the ready assignment of that name."""
+    if not path.is_file():
+        ready = ready_assignments()
+        if str(path) not in ready:
+            raise ValueError(f"There is no file {path}. Ready assignments: {', '.join(ready)}.")
+        path = ready[str(path)]
+    table = _checked(_load(path), _KEYS, path.name)
+    if not table.get("title"):
+        raise ValueError(f'{path.name} has no title. Start it with a line like title = "Week 1".')
+    questions = table.pop("question", [])
+    if not 0 < len(questions) <= MAX_QUESTIONS:
+        raise ValueError(f"{path.name} needs from 1 to {MAX_QUESTIONS} tables headed [[question]].")
+    if not table.get("book", "https://").startswith(("https://", "http://")):
+        raise ValueError(f"{path.name}: book must be an address that starts with https://.")
+    if "exercises" in table:
+        table["exercises"] = str(path.parent / table["exercises"])
+    table["title"] = " ".join(table["title"].split())
+    items = (_item(q, f"{path.name}, question {n}") for n, q in enumerate(questions, start=1))
+    return Assignment(items=tuple(items), source=str(path.resolve()), **table)
+
+
+def _load(path: Path) -> dict[str, Any]:
+    if path.suffix.lower() == ".csv":
+        raise ValueError(f"{path.name} is no assignment file. A class list goes after --roster.")
+    if path.stat().st_size > MAX_BYTES:
+        raise ValueError(f"{path.name} is larger than 1 MB, so it is not an assignment file.")
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except UnicodeDecodeError:
+        raise ValueError(f"{path.name} is not UTF-8 text. Save it as UTF-8.") from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise ValueError(
+            f'{path.name} is not valid TOML: {error}. Text goes in straight quotes, "like this", '
+            "or 'like this' if it has backslashes; numbers take a decimal point."
+        ) from None
+
+
+def _item(question: Any, where: str) -> Item:
+    if not isinstance(question, dict):
+        raise ValueError(f"{where} is not a table. Head each question with [[question]].")
+    table = _checked(question, _QUESTION_KEYS, where)
+    if bool(table.get("exercise")) == bool(table.get("written")):
+        raise ValueError(f'{where} needs either exercise = "an-id" or written = "Its text".')
+    if not 0 < table.get("points", 0) < math.inf:
+        raise ValueError(f"{where} needs points above zero, such as points = 2.")
+    if any(character in table.get("written", "") for character in "\b\f\r\t"):
+        raise ValueError(
+            f"{where}: a backslash in written was read as an escape, or the text holds a tab. "
+            "Put text with LaTeX in single quotes, 'like $\\bar x$'."
+        )
+    return Item(**table)
+
+
+def _checked(table: dict[str, Any], kinds: dict[str, Any], where: str) -> dict[str, Any]:
+    """The table with its keys in lower case, once every key is known and of the right type."""
+    checked = {}
+    for typed, value in table.items():
+        key = typed.strip().lower()
+        if key not in kinds:
+            near = difflib.get_close_matches(key, kinds, n=1)
+            advice = f"Did you mean {near[0]}?" if near else f"The keys are {', '.join(kinds)}."
+            if key in _KEYS:
+                advice = "Move it above the first [[question]]."
+            raise ValueError(f"{where} has the unknown key {typed!r}. {advice}")
+        if key in checked:
+            raise ValueError(
+                f"{where} spells {key} in two ways. Write it in lower case throughout."
+            )
+        if isinstance(value, bool) or not isinstance(value, kinds[key]):
+            raise ValueError(f"{where}: {key} must be {_EXAMPLES[kinds[key]]}, not {value!r:.60}.")
+        checked[key] = value.strip() if isinstance(value, str) else value
+    return checked

@@ -1,0 +1,213 @@
+"""Set an assignment: draw each student's questions, freeze them, and write the notebooks."""
+
+import difflib
+import json
+import secrets
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+
+from mahaedu import practice
+from mahaedu.course import files
+from mahaedu.course.answers.forms import COPY_PREFIX
+from mahaedu.course.answers.notebook import notebook_text
+from mahaedu.course.grading.marks import MARKS, Marks
+from mahaedu.course.lms.roster import MAX_STUDENTS, Roster, id_key, read_roster
+from mahaedu.course.record import LMS_EXPORT, RECORD, Copy, Record
+from mahaedu.progress import Progress, silent
+
+from . import class_page as bundle
+from .enrolment import enrol
+from .plan import Assignment, read_assignment
+from .wheel import WHEEL_NAME, build_wheel
+
+
+@dataclass(frozen=True, repr=False)
+class Release:
+    """What :func:`assign` wrote.
+
+    ``edited`` are notebooks left alone, as they had changed, and ``left`` the ids of students
+    who are no longer on the roster.
+    """
+
+    folder: Path
+    handout: Path
+    notebooks: tuple[Path, ...]
+    new: int
+    edited: tuple[Path, ...]
+    left: tuple[str, ...]
+
+    def __repr__(self) -> str:
+        left = f"No longer on the roster: {files.some(self.left)}. They keep their notebooks."
+        return "\n".join(
+            [
+                f"Notebooks in {self.folder / 'release'}: {len(self.notebooks)} ({self.new} new).",
+                *(f"{path.name} has been edited, so it was left as it is." for path in self.edited),
+                *([left] if self.left else []),
+                f"Post {self.handout} for the class.",
+                f"Keep {self.folder / RECORD} private and backed up: it holds the answers.",
+            ]
+        )
+
+
+def assign(
+    assignment: str | PathLike[str],
+    out: str | PathLike[str],
+    *,
+    roster: str | PathLike[str] | None = None,
+    versions: int | None = None,
+    progress: Progress = silent,
+) -> Release:
+    """Write a notebook for each student. Running it again adds late joiners and changes no numbers.
+
+    Parameters
+    ----------
+    assignment : path or str
+        A TOML file, or the name of a ready assignment.
+    out : path
+        The course folder, one for each assignment.
+    roster : path, optional
+        A CSV file of ids, names and emails, or a Canvas or Moodle export.
+    versions : int, optional
+        Without a roster, how many different notebooks to write. One by default.
+    progress : callable, optional
+        Called with a stage's name, the steps done and the steps in all.
+    """
+    if roster is not None and versions is not None:
+        raise ValueError("With a roster everyone gets their own version. Give one or the other.")
+    if versions is not None and not 1 <= versions <= MAX_STUDENTS:
+        raise ValueError(f"Ask for from 1 to {MAX_STUDENTS:,} versions, not {versions}.")
+    folder, plan = Path(out), read_assignment(Path(assignment))
+    listed = None if roster is None else read_roster(Path(roster))
+    before = _earlier(folder)
+    record = _updated(before, plan, listed, folder)
+    wanted = _wanted(record, versions or 1)
+    record = replace(record, copies=[*record.copies, *_drawn(record, plan, wanted, progress)])
+    # The record goes first: no notebook may exist that cannot be graded.
+    files.write(folder / RECORD, record.to_json(), private=True)
+    if listed and roster and listed.system != "plain":
+        files.write(folder / LMS_EXPORT, Path(roster).read_bytes())
+    if not (folder / MARKS).exists():
+        Marks(folder / MARKS, [item.points for item in record.items]).add([])
+
+    texts = {copy.code: notebook_text(record, copy) for copy in record.copies}
+    edited = _write_notebooks(folder / "release", record, before, texts)
+    wheel = build_wheel()
+    if listed:
+        handout = folder / "class.html"
+        contents = {
+            copy.student: json.dumps({"name": copy.file, "text": texts[copy.code]}).encode()
+            for copy in record.copies
+        }
+        files.write(handout, bundle.page(record, listed.id_heading, contents, wheel, progress))
+    else:
+        handout = folder / "class.zip"
+        members = {copy.file: texts[copy.code].encode() for copy in record.copies}
+        files.write(handout, files.zipped(members | {WHEEL_NAME: wheel}))
+    files.write(folder / "release" / WHEEL_NAME, wheel)
+    notebooks = tuple(folder / "release" / copy.file for copy in record.copies)
+    return Release(folder, handout, notebooks, len(wanted), edited, tuple(record.left))
+
+
+def _earlier(folder: Path) -> Record | None:
+    """The record of the assignment that is in this folder already, if there is one."""
+    if (folder / RECORD).exists():
+        return Record.load(folder)
+    if any((folder / "release").glob("*.ipynb")):
+        raise ValueError(
+            f"{folder} has released notebooks but no {RECORD}, and new numbers would not fit them. "
+            "Restore it from your backup, or give a new folder."
+        )
+    return None
+
+
+def _updated(before: Record | None, plan: Assignment, listed: Roster | None, out: Path) -> Record:
+    """The record with today's wording, points and students, and the copies made so far."""
+    if before and [i.exercise for i in before.items] != [i.exercise for i in plan.items]:
+        raise ValueError(
+            f"{out} holds an assignment with other questions, which students may already have. "
+            "Points and wording may change; for other questions, give a new folder."
+        )
+    if before and bool(before.system) != bool(listed):
+        had = "with" if before.system else "without"
+        raise ValueError(f"{out} was set {had} a roster. Do the same again, or give a new folder.")
+    enrolment = enrol(before.students if before else [], listed)
+    renamed = enrolment.renamed
+    copies = before.copies if before else []
+    return Record(
+        title=plan.title,
+        items=list(plan.items),
+        secret=before.secret if before else secrets.token_hex(32),
+        instructions=plan.instructions,
+        book=plan.book,
+        source=plan.source,
+        system=listed.system if listed else "",
+        students=enrolment.students,
+        left=enrolment.left,
+        copies=[replace(copy, student=renamed.get(copy.student, copy.student)) for copy in copies],
+    )
+
+
+def _wanted(record: Record, versions: int) -> list[tuple[str, str]]:
+    """The student and the file name of each copy that is still to be made."""
+    title = files.file_name(record.title).lower()[:40].strip("-") or "assignment"
+    if not record.system:
+        names = [title] if versions == 1 else [f"{title}-v{n + 1}" for n in range(versions)]
+        return [("", f"{name}.ipynb") for name in names[len(record.copies) :]]
+    served = {copy.student for copy in record.copies}
+    taken = {copy.file.lower() for copy in record.copies}
+    return [
+        (student.id, files.unused_name(f"{title}-{files.file_name(student.id)}", ".ipynb", taken))
+        for student in record.students
+        if student.id not in served
+    ]
+
+
+def _drawn(
+    record: Record, plan: Assignment, wanted: list[tuple[str, str]], progress: Progress
+) -> Iterator[Copy]:
+    bank = _bank(plan) if wanted else {}
+    for done, (student, file) in enumerate(wanted, start=1):
+        # The position keeps a copy apart from one that once had the same id.
+        whose = (id_key(student), len(record.copies) + done)
+        frozen = [
+            bank[item.exercise].draw(record.derive("seed", whose, number)).to_record()
+            if item.exercise
+            else None
+            for number, item in enumerate(record.items, start=1)
+        ]
+        yield Copy(COPY_PREFIX + record.derive("copy", whose)[:16], student, file, frozen)
+        progress("Drawing the questions", done, len(wanted))
+
+
+def _bank(plan: Assignment) -> dict[str, practice.Exercise]:
+    bank = practice.load(plan.exercises) if plan.exercises else practice.load()
+    for number, item in enumerate(plan.items, start=1):
+        if item.exercise and item.exercise not in bank:
+            near = difflib.get_close_matches(item.exercise.lower(), bank, n=1)
+            guess = f" Did you mean {near[0]!r}?" if near else ""
+            raise ValueError(
+                f"Question {number}: there is no exercise {item.exercise!r}.{guess} "
+                "`mahaedu exercises` lists them all."
+            )
+    return bank
+
+
+def _write_notebooks(
+    folder: Path, record: Record, before: Record | None, texts: dict[str, str]
+) -> tuple[Path, ...]:
+    """Write each notebook, except over one that someone has worked in. Return those."""
+    earlier = {copy.code: copy for copy in before.copies} if before else {}
+    edited = []
+    for copy in record.copies:
+        path, text = folder / copy.file, texts[copy.code].encode()
+        present = path.read_bytes() if path.exists() else None
+        if present == text:
+            continue
+        old = earlier.get(copy.code)
+        if present is None or (before and old and present == notebook_text(before, old).encode()):
+            files.write(path, text)
+        else:
+            edited.append(path)
+    return tuple(edited)

@@ -1,0 +1,1 @@
+"""Running students' functions apart from the key."""

@@ -1,0 +1,1 @@
+"""The minimum covariance determinant (MCD). Start with ``mcd.py``."""

@@ -1,0 +1,1 @@
+"""The same answers as ``mcd.py``, tuned for speed."""

@@ -1,0 +1,1 @@
+"""The same answers as ``window.py``, tuned for speed."""

@@ -1,0 +1,1 @@
+"""The engine that computes in floating point."""

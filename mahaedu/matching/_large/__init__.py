@@ -1,0 +1,1 @@
+"""The same answers as ``methods``, without the matrix of all distances."""

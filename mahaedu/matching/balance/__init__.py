@@ -1,0 +1,1 @@
+"""How alike the two arms are, before and after matching."""

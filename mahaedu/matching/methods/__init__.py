@@ -1,0 +1,1 @@
+"""The matching algorithms as the chapters teach them, one to a file."""

@@ -1,0 +1,169 @@
+"""A design in words: what was done, who was left out and why, and what is now estimated."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from mahaedu._input.wording import listing
+
+from ._large.pricing import near_pairs
+from ._large.search import Pool
+from .distances import COVARIANCES, DISTANCES, ON_SCORE
+from .methods.greedy import ORDERS
+from .space import Space
+
+if TYPE_CHECKING:
+    from .design import Design
+
+ARMS = {True: "treated unit", False: "control"}
+
+
+def population(design: "Design") -> str:
+    sought, found = int(_seeks(design).sum()), int((design.matches.count > 0).sum())
+    units = {"ATT": "treated units", "ATC": "controls", "ATE": "units"}[design.estimand]
+    if found == sought:
+        return f"the {design.estimand}, for all {sought:,} {units}"
+    if not found:
+        return f"nothing, since none of the {sought:,} {units} was matched"
+    return (
+        f"the effect on the {found:,} matched {units} of {sought:,}, "
+        f"no longer the {design.estimand}"
+    )
+
+
+def reasons(design: "Design") -> np.ndarray:
+    """Why each row is left out; empty if it is not. The first rule that bars it is named."""
+    treated, seeks = design.study.treated, _seeks(design)
+    out = design.matches.weights == 0
+    why = np.full(len(out), "", dtype=object)
+    for arm in (True, False):
+        rows, partner = np.flatnonzero(out & (treated == arm)), ARMS[not arm]
+        if design.space is None:
+            why[rows] = f"no {partner} in its stratum"
+        elif design.family != "full" and not seeks[rows].any():
+            why[rows] = "not chosen as a match"
+        else:
+            for rule, space in _rules(design.space):
+                barred = _barred(space, rows, np.flatnonzero(treated != arm))
+                why[rows[barred]] = f"no {partner} {rule}"
+                rows = rows[~barred]
+            why[rows] = f"every eligible {partner} was taken"
+    return why
+
+
+def _rules(space: Space) -> Iterator[tuple[str, Space]]:
+    """Each rule alone within the strata, and then all of them together."""
+    bare = replace(space, bands=(), caliper=np.inf)
+    if space.strata is not None:
+        yield "in its stratum", bare
+    there = "" if space.strata is None else "of its stratum "
+    for band in space.bands:
+        yield f"{there}within the {band.name}", replace(bare, bands=(band,))
+    if space.caliper < np.inf:
+        yield f"{there}within the caliper", replace(bare, caliper=space.caliper)
+    if len(space.bands) + (space.caliper < np.inf) > 1:
+        yield f"{there}within all the calipers at once", space
+
+
+def _barred(space: Space, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
+    if not len(rows):
+        return np.zeros(0, dtype=bool)
+    if space.caliper == np.inf and len(space.bands) <= 1:
+        low, high = Pool(space, others).windows(rows)
+        return low == high
+    leaders = space.groups.among(rows)
+    pairs, _ = near_pairs(space, leaders, space.groups.among(others), np.ones_like(leaders))
+    return ~np.isin(space.groups.leader[rows], pairs[0])
+
+
+def describe(design: "Design", why: np.ndarray) -> dict[str, str]:
+    lines = dict(_method(design))
+    sizes = design.effective_sample_size
+    for arm, label in ((True, "treated"), (False, "control")):
+        rows = design.study.treated == arm
+        left_out = Counter(why[rows].tolist())
+        matched = left_out.pop("", 0)
+        lines["Treated" if arm else "Controls"] = "; ".join(
+            [f"{matched:,} of {rows.sum():,} matched (effective size {sizes[label]:,.1f})"]
+            + [f"{count:,} left out: {reason}" for reason, count in left_out.most_common()]
+        )
+    if design.space is not None:
+        lines["Total distance"] = f"{design.total_distance:,.6g}"
+    return lines | {"Estimates": population(design)}
+
+
+def _method(design: "Design") -> Iterator[tuple[str, str]]:
+    options, study = design.options, design.study
+    yield "Design", _title(design)
+    on = listing(options.get("on") or study.covariates, most=20)
+    if design.space is not None:
+        distance, covariance = options["distance"], options["covariance"]
+        yield "Distance", DISTANCES[distance] + ("" if distance in ON_SCORE else f", on {on}")
+        if distance in ("mahalanobis", "scaled_euclidean"):
+            yield "Covariance", COVARIANCES[covariance] if isinstance(covariance, str) else "given"
+        elif distance == "rank_mahalanobis":
+            yield "Covariance", "of the ranks (all rows), rescaled for ties"
+    elif design.method != "subclassify":
+        yield "Strata on", on
+    if design.uses_score:
+        fitted = f"logistic regression on {listing(study.covariates, most=20)}"
+        yield "Score", fitted if study.score_is_estimated else "given"
+    if design.cutpoints:
+        cuts = (
+            f"{name} at {listing((f'{cut:,.4g}' for cut in at), most=8) or 'no point'}"
+            for name, at in design.cutpoints.items()
+        )
+        yield "Cut", "; ".join(cuts)
+    if calipers := "; ".join(_calipers(design)):
+        yield "Calipers", calipers
+    if options.get("exact"):
+        yield "Exact on", listing(options["exact"], most=20)
+    if design.method == "nearest":
+        yield from _order_and_ties(design)
+    if design.family == "pairs" or design.family == "replacement":
+        count = design.matches.count
+        if short := int(((count > 0) & (count < options["ratio"])).sum()):
+            yield "Short of partners", f"{short:,} with fewer than {options['ratio']}"
+    elif design.matches.sets is not None:
+        yield "Matched sets", f"{design.matches.sets.max() + 1:,}"
+
+
+def _title(design: "Design") -> str:
+    ratio = f"1:{design.options.get('ratio')}"
+    return {
+        "nearest": f"nearest neighbour, {ratio}, "
+        + ("with replacement" if design.family == "replacement" else "without replacement"),
+        "optimal": f"optimal matching, {ratio}",
+        "full": "optimal full matching",
+        "exact": "exact matching",
+        "coarsened": "coarsened exact matching",
+        "subclassify": f"{design.options.get('subclasses')} subclasses of the propensity score",
+    }[design.method]
+
+
+def _calipers(design: "Design") -> Iterator[str]:
+    options = design.options
+    if options.get("caliper") is not None:
+        yield f"{float(options['caliper']):,.6g} on the distance"
+    if options.get("score_caliper") is not None and design.space is not None:
+        width = round(design.space.bands[0].width, 9)
+        yield f"{float(options['score_caliper']):g} SD ({width:.4g}) on the logit of the score"
+    for name, width in (options.get("covariate_calipers") or {}).items():
+        yield f"{float(width):,.6g} on {name}"
+
+
+def _order_and_ties(design: "Design") -> Iterator[tuple[str, str]]:
+    order, rule = design.options["order"], "all kept and sharing the weight"
+    if design.family == "pairs":
+        seed = f", seed {design.options['seed']}" if order == "random" else ""
+        yield "Order", f"{order} ({ORDERS[order]}{seed})"
+        rule = "each won by the lowest row"
+    yield "Ties", f"{design.ties:,} met, {rule}" if design.ties else "none met"
+
+
+def _seeks(design: "Design") -> np.ndarray:
+    """Which rows belong to the estimand's population."""
+    return (design.study.treated == (design.estimand == "ATT")) | (design.estimand == "ATE")

@@ -1,0 +1,1 @@
+"""Defining an exercise and drawing its numbers."""

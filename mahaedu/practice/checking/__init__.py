@@ -1,0 +1,1 @@
+"""Reading an answer, judging it, and saying why it is wrong."""

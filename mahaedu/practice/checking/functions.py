@@ -1,0 +1,65 @@
+"""Judging a function by the plain values it returned."""
+
+from typing import Any
+
+from mahaedu.practice.markup import escape
+from mahaedu.practice.parts import Part
+
+from .feedback import Mark
+from .messages import say
+from .reading import Reading
+from .running import Outputs, run
+
+
+def judge_function(part: Part, reading: Reading) -> Mark:
+    """Compare a function's results with the key. Results from another process are not trusted."""
+    answer = reading.value
+    results = answer.results if isinstance(answer, Outputs) else run(answer, part.cases)
+    if not (
+        isinstance(results, list)
+        and len(results) == len(part.cases)
+        and all(isinstance(result, dict) for result in results)
+    ):
+        return Mark("unreadable", Reading("unreadable", "There is not one result for each case."))
+
+    values = [result.get("value") for result in results]
+    passed = [same(*pair, part.tolerance) for pair in zip(values, part.answer, strict=True)]
+    if all(passed):
+        return Mark("correct", reading, f"{say('correct')} It passes all {len(passed)} cases.")
+    for mistake in part.mistakes:
+        if same(values, mistake.answer, part.tolerance):
+            return Mark("wrong", reading, mistake.message, mistake.name)
+
+    first = passed.index(False)
+    if "error" in results[first]:
+        outcome = f"it raised {_brief(results[first]['error'], 300)}"
+    elif values[first] is None:
+        outcome = "it returned nothing. Does it end with a return statement?"
+    else:
+        outcome = f"it returned {_brief(values[first])}, not {_brief(part.answer[first])}."
+    arguments = ", ".join(_brief(_columns(argument)) for argument in part.cases[first])
+    tally = f"It passes {sum(passed)} of {len(passed)} cases."
+    return Mark("wrong", reading, f"{tally} Given {arguments}, {outcome}")
+
+
+def same(given: Any, target: Any, tolerance: float | None) -> bool:
+    """Equal shapes and text, and numbers within the tolerance: by default, six figures."""
+    if isinstance(target, list):
+        return (
+            isinstance(given, list)
+            and len(given) == len(target)
+            and all(same(a, b, tolerance) for a, b in zip(given, target, strict=True))
+        )
+    if isinstance(target, int | float) and isinstance(given, int | float):
+        allowed = 1e-6 * abs(target) + 1e-9 if tolerance is None else tolerance
+        return target - allowed <= given <= target + allowed
+    return bool(given == target)
+
+
+def _columns(argument: Any) -> Any:
+    return dict(argument["columns"]) if isinstance(argument, dict) else argument
+
+
+def _brief(value: Any, limit: int = 120) -> str:
+    text = "a huge number" if isinstance(value, int) and value.bit_length() > 1024 else str(value)
+    return escape(text if len(text) <= limit else text[:limit] + " ...")

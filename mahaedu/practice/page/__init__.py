@@ -1,0 +1,1 @@
+"""Exercises as they are shown and answered in a web page."""

@@ -1,0 +1,108 @@
+"""An exercise as self-contained HTML, answered and checked in the page with no kernel."""
+
+import hashlib
+import json
+import re
+import sys
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from mahaedu.practice.checking import grammar
+from mahaedu.practice.checking.judging import NEAR
+from mahaedu.practice.checking.messages import MESSAGES
+from mahaedu.practice.markup import to_html
+from mahaedu.practice.question import Question
+
+STATIC = Path(__file__).with_name("static")
+VARIANTS = 6
+_SCRIPTS = ["reader.js", "judge.js", "progress.js", "exercise.js"]
+_NOT_NEEDED = {"prompt", "weight", "name", "starter", "source", "cases"}
+
+TEMPLATES = Environment(
+    loader=FileSystemLoader(STATIC),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+TEMPLATES.filters["block"] = lambda text: Markup(to_html(text))
+TEMPLATES.filters["inline"] = lambda text: Markup(to_html(text, inline=True))
+
+
+def exercise_html(question: Question, another: Callable[[int], Question] | None) -> str:
+    """The question, with further variants from ``another`` behind its "New numbers" button."""
+    distinct = {_wording(question): question}
+    if another and question.kind != "function":
+        for variant in map(another, range(1, VARIANTS)):
+            distinct.setdefault(_wording(variant), variant)
+    variants = [_variant(variant) for variant in distinct.values()]
+    form = variants[0].pop("html")
+    return TEMPLATES.get_template("exercise.html").render(
+        question=question, form=form, variants=variants, assets=assets()
+    )
+
+
+def html_is_typeset() -> bool:
+    """False in VS Code and Colab, which typeset the mathematics in Markdown but not in HTML."""
+    in_vs_code = hasattr(sys.modules.get("__main__"), "__vsc_ipynb_file__")
+    return not in_vs_code and "google.colab" not in sys.modules
+
+
+def page_parts(question: Question) -> dict[str, Any]:
+    """What the page marks with: the parts of the question's record, less their prose."""
+    return {
+        letter: {key: part[key] for key in part if key not in _NOT_NEEDED}
+        | {"mistakes": [{"name": m["name"], "answer": m["answer"]} for m in part["mistakes"]]}
+        for letter, part in question.to_record()["parts"].items()
+        if part["kind"] != "function"
+    }
+
+
+@cache
+def script() -> str:
+    """JavaScript that defines ``window.mahaeduPractice``, unless an earlier exercise has."""
+    shared = {
+        "messages": MESSAGES,
+        "rewrites": [(old, new.replace("\\", "$")) for old, new in grammar.REWRITES.items()],
+        "grouped": grammar.GROUPED,
+        "spellings": list(grammar.SPELLINGS.items()),
+        "maxLength": grammar.MAX_LENGTH,
+        "maxDepth": grammar.MAX_DEPTH,
+        "near": NEAR,
+    }
+    body = "".join(map(_compact, _SCRIPTS))
+    return (
+        f'window.mahaeduPractice ??= (() => {{\n"use strict";\nconst SHARED = {json.dumps(shared)};'
+        f"\n{body}return {{ read, check, mount }};\n}})();"
+    )
+
+
+@cache
+def assets() -> str:
+    """The style and script. Every output has its own copy, since any cell may be shown alone."""
+    style = _compact("exercise.css")
+    return f"<style>{style}</style><script>{script()}mahaeduPractice.mount();</script>"
+
+
+def _compact(name: str) -> str:
+    """A static file without its indentation, blank lines and whole-line comments."""
+    return re.sub(r"(?m)^\s*(/[/*].*\n\s*)*", "", (STATIC / name).read_text(encoding="utf-8"))
+
+
+def _wording(question: Question) -> str:
+    """The same for two variants that differ only in the order of their options."""
+    parts = [(part.prompt, sorted(part.options)) for part in question.parts.values()]
+    return repr((question.prompt, parts))
+
+
+def _variant(question: Question) -> dict[str, Any]:
+    return {
+        "html": TEMPLATES.get_template("variant.html").render(question=question),
+        "parts": page_parts(question),
+        "digest": hashlib.sha256(question.markdown().encode()).hexdigest()[:12],
+    }

@@ -1,0 +1,57 @@
+"""The list of all exercises, on which the browser marks the reader's progress."""
+
+import re
+from dataclasses import dataclass
+from itertools import groupby
+
+from mahaedu.content import BOOK
+from mahaedu.practice.authoring.definition import Exercise
+from mahaedu.practice.bank import load
+
+from .exercise import TEMPLATES, assets
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """The exercises of one chapter or review quiz, and the page that shows them."""
+
+    title: str
+    page: str
+    exercises: list[Exercise]
+
+
+@dataclass(frozen=True)
+class Progress:
+    """Every sheet in the book. Its links are relative to the root of the built book."""
+
+    sheets: list[Sheet]
+
+    def __repr__(self) -> str:
+        return "\n".join(
+            f"- {sheet.title}: {len(sheet.exercises)} exercises" for sheet in self.sheets
+        )
+
+    def _repr_markdown_(self) -> str:
+        return repr(self)
+
+    def _repr_html_(self) -> str:
+        total = sum(len(sheet.exercises) for sheet in self.sheets)
+        template = TEMPLATES.get_template("progress.html")
+        return template.render(sheets=self.sheets, total=total, assets=assets())
+
+
+def progress() -> Progress:
+    """The table on the book's progress page."""
+    by_file = groupby(load().values(), key=lambda exercise: exercise.file.stem)
+    sheets = [_sheet(stem, list(exercises)) for stem, exercises in by_file]
+    contents = (BOOK / "_toc.yml").read_text(encoding="utf-8")
+    return Progress(sorted(sheets, key=lambda sheet: contents.index(sheet.page)))
+
+
+def _sheet(stem: str, exercises: list[Exercise]) -> Sheet:
+    if stem.startswith("review_"):
+        page, number = f"review/part-{stem.removeprefix('review_')}", ""
+    else:
+        page, number = exercises[0].link.partition(".html")[0], f"{exercises[0].chapter}. "
+    headings = re.findall("(?m)^# (.+)", (BOOK / f"{page}.md").read_text(encoding="utf-8"))
+    return Sheet(number + headings[0], page, exercises)
