@@ -151,7 +151,7 @@ def test_the_wheel_installs_and_packs_the_same_wheel_again(tmp_path):
     install = ["install", "--no-index", "--no-deps", "--no-compile", "--target", "site", WHEEL_NAME]
     subprocess.run([sys.executable, "-m", "pip", "-q", *install], cwd=tmp_path, check=True)
     again = (
-        "import pathlib, mahaedu.course.wheel as w; assert 'site' in w.EXERCISES.parts;"
+        "import pathlib, mahaedu.course.assigning.wheel as w; assert 'site' in w.EXERCISES.parts;"
         "pathlib.Path('../again.whl').write_bytes(w.build_wheel())"
     )
     subprocess.run([sys.executable, "-c", again], cwd=tmp_path / "site", check=True)
