@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 MAX_ENTRIES = 100_000
+_NOT_FINITE = ("inf", "-inf", "nan")
 
 
 @dataclass(frozen=True)
@@ -61,8 +62,23 @@ def freeze(argument: Any) -> Any:
 
 
 def revive(argument: Any) -> Any:
+    """The argument that `freeze` stored.
+
+    >>> revive(freeze([10, math.inf, 9])).argmin().item()
+    2
+    """
     if isinstance(argument, Mapping):
         import pandas as pd
 
-        return pd.DataFrame(dict(argument["columns"]), index=argument["index"])
-    return np.array(argument) if isinstance(argument, list) else argument
+        columns = {name: _numbers(column) for name, column in argument["columns"]}
+        return pd.DataFrame(columns, index=argument["index"])
+    return np.array(_numbers(argument)) if isinstance(argument, list) else _numbers(argument)
+
+
+def _numbers(value: Any) -> Any:
+    """Infinity and NaN as numbers again, unless they stand among other text."""
+    if not isinstance(value, list):
+        return float(value) if value in _NOT_FINITE else value
+    if any(isinstance(entry, str) and entry not in _NOT_FINITE for entry in value):
+        return value
+    return [_numbers(entry) for entry in value]
