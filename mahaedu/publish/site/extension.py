@@ -15,6 +15,8 @@ from sphinxcontrib.bibtex.style.referencing.author_year import AuthorYearReferen
 
 from mahaedu.publish.sources import MATHJAX, notebook_path
 
+from . import listings
+
 _MATHJAX_FILES = [
     *(f"{part}.js" for part in ["startup", "core", *MATHJAX["loader"]["load"]]),
     "input/tex/extensions/*.js",
@@ -97,6 +99,7 @@ def _finish_static(app: Sphinx, error: Exception | None) -> None:
 def setup(app: Sphinx) -> dict[str, bool]:
     """Register with Sphinx."""
     app.setup_extension("sphinx.ext.autodoc")
+    listings.setup(app)
     register_plugin("sphinxcontrib.bibtex.style.referencing", "round", _RoundAuthorYear)
     app.set_html_assets_policy("always")  # Sphinx cannot see the mathematics in an exercise
     app.config.mathjax_path = "mathjax/startup.js"
