@@ -4,9 +4,10 @@ import csv
 import io
 import re
 import unicodedata
-import zipfile
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+
+from mahaedu.zips import zipped as zipped
 
 _NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -63,17 +64,6 @@ def csv_file(rows: Iterable[Sequence[str]], *, separator: str = ",") -> bytes:
 def _as_text(cell: str) -> str:
     is_formula = cell.startswith(_FORMULA_STARTS) and cell != "-" and not _NUMBER.fullmatch(cell)
     return f"'{cell}" if is_formula else cell
-
-
-def zipped(members: Mapping[str, bytes]) -> bytes:
-    """A zip that is the same for the same members. Scripts are marked executable."""
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, content in members.items():
-            member = zipfile.ZipInfo(name)
-            member.external_attr = (0o100755 if content.startswith(b"#!") else 0o100644) << 16
-            archive.writestr(member, content, compress_type=zipfile.ZIP_DEFLATED)
-    return buffer.getvalue()
 
 
 def some(ids: Sequence[str]) -> str:

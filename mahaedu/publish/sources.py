@@ -9,9 +9,9 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-import platformdirs
 import yaml
 
+from mahaedu.cache import cache_folder as cache_folder
 from mahaedu.content import EXERCISES
 
 LIBRARY = Path(__file__).resolve().parents[1]
@@ -31,11 +31,6 @@ class BuildError(ValueError):
 def plain(text: str) -> str:
     """Remove a terminal's colour codes."""
     return re.sub(r"\x1b\[[\d;]*m", "", text)
-
-
-def cache_folder() -> Path:
-    """Return the folder for built pages: ``MAHAEDU_CACHE``, or else the user's cache folder."""
-    return Path(os.environ.get("MAHAEDU_CACHE") or platformdirs.user_cache_dir("mahaedu"))
 
 
 def read_contents(book: Path, only: Sequence[str] = ()) -> dict[str, Any]:

@@ -10,7 +10,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from mahaedu.course.assigning.wheel import WHEEL_NAME
+from mahaedu.wheel import WHEEL_NAME
 from tests.support.course import Notebook, command, grades, set_course
 
 PATIENCE = 180  # seconds

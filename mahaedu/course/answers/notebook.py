@@ -4,11 +4,11 @@ import json
 from typing import Any
 
 from mahaedu.course.assigning.plan import Item
-from mahaedu.course.assigning.wheel import WHEEL_NAME
 from mahaedu.course.files import points_text
 from mahaedu.course.record import Copy, Record
 from mahaedu.practice.markup import escape
 from mahaedu.practice.question import Question
+from mahaedu.wheel import WHEEL_NAME
 
 from .forms import VERSION, WRITE_HERE, YOUR_ANSWER, form_of
 

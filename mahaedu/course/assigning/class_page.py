@@ -16,8 +16,7 @@ from mahaedu.course.lms.roster import id_key
 from mahaedu.course.record import Record
 from mahaedu.course.templating import render
 from mahaedu.progress import Progress
-
-from .wheel import WHEEL_NAME
+from mahaedu.wheel import WHEEL_NAME
 
 ITERATIONS = 50_000
 

@@ -16,11 +16,11 @@ from mahaedu.course.grading.marks import MARKS, Marks
 from mahaedu.course.lms.roster import MAX_STUDENTS, Roster, id_key, read_roster
 from mahaedu.course.record import LMS_EXPORT, RECORD, Copy, Record
 from mahaedu.progress import Progress, silent
+from mahaedu.wheel import WHEEL_NAME, build_wheel
 
 from . import class_page as bundle
 from .enrolment import enrol
 from .plan import Assignment, read_assignment
-from .wheel import WHEEL_NAME, build_wheel
 
 
 @dataclass(frozen=True, repr=False)

@@ -11,13 +11,13 @@ from mahaedu.course import files
 from mahaedu.course.answers.checking import checklist
 from mahaedu.course.answers.forms import as_read
 from mahaedu.course.answers.submission import read_submission
-from mahaedu.course.assigning.wheel import WHEEL_NAME, build_wheel
 from mahaedu.course.grading.entries import Entry, choose
 from mahaedu.course.grading.inbox import uploads
 from mahaedu.course.grading.marks import MARKS, Marks
 from mahaedu.course.grading.scoring import Outcome, mark_notebook
 from mahaedu.course.record import RECORD, Record
 from mahaedu.course.sandbox.parent import Sandbox, bubblewrap
+from mahaedu.wheel import WHEEL_NAME, build_wheel
 
 from .roster import Student
 

@@ -1,0 +1,1 @@
+"""Python in a web page: the runtime, and the editor that runs code in it."""
