@@ -1,0 +1,72 @@
+"""Hotelling's test, and linear and quadratic discriminant analysis."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+import mahaedu as me
+
+from .job import Job, correlated
+
+
+def classes(n: int, p: int, count: int, gap: float) -> pd.DataFrame:
+    """Shuffled classes of equal size. Class k is moved by ``gap`` along column k."""
+    label = np.random.default_rng(22).permutation(np.arange(n) % count)
+    return (correlated(n, p) + gap * np.eye(count, p)[label]).assign(label=label)
+
+
+def statsmodels_test(data: pd.DataFrame) -> float:
+    from statsmodels.stats.multivariate import test_mvmean_2indep
+
+    x, first = data.drop(columns="label").to_numpy(), data["label"].to_numpy() == 0
+    return test_mvmean_2indep(x[first], x[~first]).pvalue
+
+
+def hotelling(n: int, p: int) -> Job:
+    return Job(
+        f"Hotelling's test, {n:,} × {p}",
+        partial(classes, n, p, 2, 4 / n**0.5),
+        lambda data: me.compare_groups(data, "label").p_value,
+        {"statsmodels": statsmodels_test},
+    )
+
+
+def our_accuracy(covariance: str, data: pd.DataFrame) -> float:
+    x, label = data.drop(columns="label"), data["label"]
+    return np.mean(me.Classifier.fit(x, label, covariance=covariance).predict(x) == label)
+
+
+def sklearn_accuracy(covariance: str, solver: str, data: pd.DataFrame) -> float:
+    from sklearn import discriminant_analysis as peer
+
+    linear = covariance == "pooled"
+    kind = peer.LinearDiscriminantAnalysis if linear else peer.QuadraticDiscriminantAnalysis
+    x, label = data.drop(columns="label"), data["label"]
+    return np.mean(kind(solver=solver).fit(x, label).predict(x) == label)
+
+
+def discriminant(covariance: str, n: int, p: int) -> Job:
+    """The classes are of one size, so the peer's other divisor hardly moves a boundary."""
+    name, solvers = (
+        ("LDA", ["svd", "lsqr"]) if covariance == "pooled" else ("QDA", ["svd", "eigen"])
+    )
+    return Job(
+        f"{name}, fit and predict, {n:,} × {p}, 4 classes",
+        partial(classes, n, p, 4, 3),
+        partial(our_accuracy, covariance),
+        {f"sklearn {solver}": partial(sklearn_accuracy, covariance, solver) for solver in solvers},
+    )
+
+
+JOBS = {
+    "hotelling-small": hotelling(300, 4),
+    "hotelling": hotelling(20_000, 10),
+    "hotelling-10x": hotelling(200_000, 10),
+    "lda-small": discriminant("pooled", 300, 4),
+    "lda": discriminant("pooled", 20_000, 10),
+    "lda-10x": discriminant("pooled", 200_000, 10),
+    "qda-small": discriminant("separate", 300, 4),
+    "qda": discriminant("separate", 20_000, 10),
+    "qda-10x": discriminant("separate", 200_000, 10),
+}

@@ -1,0 +1,3 @@
+from .classifier import Classifier as Classifier
+from .comparison import Comparison as Comparison
+from .comparison import compare_groups as compare_groups

@@ -1,0 +1,48 @@
+"""A confidence interval for the distance Δ between two populations.
+
+The F ratio of Hotelling's test follows the noncentral F law, with noncentrality kΔ², where
+k = n₁n₂/(n₁ + n₂). The interval holds each Δ under which the ratio seen is in neither tail
+(Reiser, 2001).
+"""
+
+import math
+
+from scipy.optimize import brentq
+from scipy.special import fdtr, ncfdtr
+
+#: Past this noncentrality the series for the law is slow, and an approximation is as good.
+LARGE = 1e7
+
+
+def distance_interval(
+    ratio: float, degrees: tuple[int, int], k: float, level: float
+) -> tuple[float, float]:
+    """The limits for Δ, given the F ratio and its two degrees of freedom."""
+    tail = (1 - level) / 2
+
+    def limit(chance: float) -> float:
+        """The Δ under which a smaller ratio has this chance. The chance falls as Δ grows."""
+
+        def excess(distance: float) -> float:
+            return chance_below(ratio, degrees, k * distance**2) - chance
+
+        if excess(0) <= 0:
+            return 0.0
+        beyond = math.sqrt(degrees[0] * (ratio + 1) / k)
+        while excess(beyond) > 0:
+            beyond *= 2
+        return brentq(excess, 0, beyond)
+
+    return limit(1 - tail), limit(tail)
+
+
+def chance_below(ratio: float, degrees: tuple[int, int], noncentrality: float) -> float:
+    """The distribution function of the noncentral F law."""
+    p, rest = degrees
+    if noncentrality <= LARGE:
+        chance = ncfdtr(p, rest, noncentrality, ratio)
+        if not math.isnan(chance):  # SciPy gives up far out in a tail
+            return chance
+    # Replace the numerator by the multiple of a chi-square that has the same mean and variance.
+    mean = p + noncentrality
+    return fdtr(mean**2 / (p + 2 * noncentrality), rest, ratio * p / mean)

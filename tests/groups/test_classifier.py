@@ -1,0 +1,135 @@
+"""LDA and QDA: against scikit-learn, Bayes' rule and the error rate of theory."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+from scipy.spatial.distance import cdist
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
+
+import mahaedu as me
+
+PENGUINS = me.datasets.penguins()
+X, SPECIES = PENGUINS.filter(regex="_mm|_g"), PENGUINS["species"]
+both_kinds = pytest.mark.parametrize("covariance", ["pooled", "separate"])
+
+
+class Unbiased:
+    """Gives scikit-learn's QDA the divisor n - 1, whichever its own is."""
+
+    def fit(self, rows):
+        self.covariance_ = np.cov(rows.T)
+
+
+def test_lda_equals_scikit_learn():
+    ours = me.Classifier.fit(X, SPECIES)
+    theirs = LinearDiscriminantAnalysis(solver="lsqr").fit(X, SPECIES)
+    # Its divisor is n and ours n - 3, which scales all but the priors' part of a score.
+    log_priors = np.log(theirs.priors_)
+    scores = (theirs.decision_function(X) - log_priors) * (len(X) - 3) / len(X) + log_priors
+    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+    np.testing.assert_allclose(ours.probabilities(X), odds / odds.sum(axis=1)[:, None], rtol=1e-7)
+    assert ours.predict(X).tolist() == theirs.predict(X).tolist()
+
+
+def test_qda_equals_scikit_learn():
+    ours = me.Classifier.fit(X, SPECIES, covariance="separate")
+    theirs = QuadraticDiscriminantAnalysis(solver="eigen", covariance_estimator=Unbiased())
+    theirs.fit(X, SPECIES)
+    np.testing.assert_allclose(ours.probabilities(X), theirs.predict_proba(X), rtol=1e-7)
+    assert ours.predict(X).tolist() == theirs.predict(X).tolist()
+
+
+@both_kinds
+@given(seed=st.integers(0, 999), p=st.integers(1, 4), classes=st.integers(2, 4))
+def test_probabilities_follow_bayes_rule_in_any_units(covariance, seed, p, classes):
+    rng = np.random.default_rng(seed)
+    labels = rng.permutation(np.repeat(range(classes), rng.integers(9, 30, classes)))
+    rows = rng.normal(size=(len(labels), p)) * (1 + labels[:, None] / 2) + labels[:, None]
+    priors = rng.dirichlet(np.ones(classes))
+    parts = [rows[labels == k] for k in range(classes)]
+    pooled = sum((len(part) - 1) * np.cov(part.T) for part in parts) / (len(rows) - classes)
+    matrices = [pooled if covariance == "pooled" else np.cov(part.T) for part in parts]
+    laws = [
+        stats.multivariate_normal(x.mean(axis=0), S) for x, S in zip(parts, matrices, strict=True)
+    ]
+    joint = np.column_stack([law.pdf(rows) for law in laws]) * priors
+    squares = [cdist(rows, [x.mean], "mahalanobis", VI=np.linalg.inv(x.cov)) ** 2 for x in laws]
+
+    rows = (rows + 1e4) * 10.0 ** rng.integers(-8, 8, p)
+    ours = me.Classifier.fit(rows, labels, covariance=covariance, priors=dict(enumerate(priors)))
+    np.testing.assert_allclose(ours.probabilities(rows), joint / joint.sum(1)[:, None], atol=1e-8)
+    np.testing.assert_allclose(ours.squared_distances(rows), np.hstack(squares), atol=1e-7)
+    np.testing.assert_array_equal(ours.predict(rows), joint.argmax(axis=1))
+
+
+def test_the_error_rate_is_that_of_theory():
+    labels = np.arange(100_000) % 2
+    rows = np.random.default_rng(0).normal(size=(len(labels), 4)) + labels[:, None]  # Δ = 2
+    classifier = me.Classifier.fit(rows[:20_000], labels[:20_000])
+    error = np.mean(classifier.predict(rows[20_000:]) != labels[20_000:])
+    assert error == pytest.approx(stats.norm.cdf(-1), abs=0.004)
+
+
+@both_kinds
+def test_results_keep_their_labels_and_shapes(covariance):
+    classifier = me.Classifier.fit(X.join(SPECIES), "species", covariance=covariance)
+    new = PENGUINS.iloc[[200, 5, 300], ::-1]
+    assert classifier.predict(new).to_dict() == {200: "Gentoo", 5: "Adelie", 300: "Chinstrap"}
+    table = classifier.squared_distances(new)
+    assert list(table) == classifier.classes == ["Adelie", "Chinstrap", "Gentoo"]
+    assert classifier.predict(dict(X.loc[5])) == "Adelie"
+    assert classifier.squared_distances(X.loc[5]).to_dict() == pytest.approx(dict(table.loc[5]))
+    for count in (0, 1):
+        assert classifier.probabilities(X[:count]).shape == (count, 3)
+        assert classifier.predict(X[:count].to_numpy()).shape == (count,)
+    assert classifier.probabilities(1e6 * X).sum(axis=1).tolist() == pytest.approx([1] * len(X))
+    pd.testing.assert_frame_equal(classifier.means, X.groupby(SPECIES).mean(), check_names=False)
+    assert classifier.priors["Gentoo"] == 119 / 333
+    assert "Chinstrap" in repr(classifier)
+
+
+@both_kinds
+def test_one_column_and_one_row(covariance):
+    classifier = me.Classifier.fit([0, 2, 4, 6], [True, True, False, False], covariance=covariance)
+    assert classifier.predict([[1]]).tolist() == [True]
+    assert classifier.predict([1, 5]).tolist() == [True, False]
+    assert classifier.squared_distances(1).to_dict() == pytest.approx({False: 8, True: 0})
+
+
+FEW = SPECIES.mask(X.index < 3, "Emperor")
+
+
+@pytest.mark.parametrize(
+    ("rows", "labels", "options", "message"),
+    [
+        (X[:50], SPECIES[:50], {}, "every row has the label 'Adelie'"),
+        (X, SPECIES.mask(X.index == 0, "adelie"), {}, "Too few rows in 'adelie'.* mean 'Adelie'"),
+        (X, FEW, {"covariance": "separate"}, "Too few rows in 'Emperor'.* at least 5, not 3"),
+        (X.assign(kg=X.body_mass_g / 1000), SPECIES, {}, r"kg = 0\.001 body_mass_g"),
+        (
+            X.assign(dream=PENGUINS.island == "Dream"),
+            SPECIES,
+            {"covariance": "separate"},
+            "dream is constant.* within 'Chinstrap'",
+        ),
+        (X, SPECIES, {"covariance": "qda"}, '"separate"'),
+        (X, SPECIES, {"priors": [0.2, 0.3, 0.5]}, "a dict with a probability for 'Adelie'"),
+        (X, SPECIES, {"priors": {"Adele": 1}}, "Did you mean 'Adelie'"),
+        (X, SPECIES, {"priors": {"Adelie": 1}}, "no probability for 'Chinstrap', 'Gentoo'"),
+        (X, SPECIES, {"priors": SPECIES.value_counts()}, "add up to 1"),
+    ],
+)
+def test_errors_name_the_cause(rows, labels, options, message):
+    with pytest.raises(ValueError, match=message):
+        me.Classifier.fit(rows, labels, **options)
+
+
+def test_new_rows_must_have_the_columns():
+    classifier = me.Classifier.fit(X, SPECIES, priors="equal")
+    with pytest.raises(ValueError, match="body_mass_g"):
+        classifier.predict(X.rename(columns={"body_mass_g": "mass"}))
+    with pytest.raises(ValueError, match="needs 4 values"):
+        classifier.predict([[1, 2]])
