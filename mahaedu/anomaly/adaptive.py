@@ -1,0 +1,96 @@
+"""The adaptive cutoff: the normal law while the baseline agrees with it, or else its own scores.
+
+A held-out score is a baseline row's D² from an estimate made without that row. A clean new row is
+as likely to take any one rank among n such scores as any other, whatever the population. So it
+exceeds the i-th highest with chance i/(n + 1). `empirical_law` starts from that fact, and
+`agrees_with` decides whether it is needed.
+
+The constants trade false alarms on other data against power on normal data.
+``python -m benchmarks.calibration_alarms`` measures both.
+"""
+
+import math
+
+import numpy as np
+from scipy import special
+
+from .laws import Floats, Law, Tabulated
+
+#: Fewer scores say too little about a tail, and the normal law is kept.
+FEWEST_SCORES = 50
+#: A departure that this many scores cannot show is too small to matter.
+MOST_TESTED = 2000
+#: The standard errors by which scores may differ from the law. Normal baselines fail 5% of the time.
+TOLERANCE = 2.0
+#: The chance that a smooth tail shows a gap as wide as one that `without_outliers` acts on.
+GAP_CHANCE = 1e-6
+
+
+def agrees_with(law: Law, scores: Floats) -> bool:
+    """Whether these sorted scores could have come from the law.
+
+    If they did, their p-values are uniform, and so -ln p is exponential, with mean 1 and SD 1. A
+    heavier tail makes the SD larger than the mean, and a lighter tail smaller. The logarithms of
+    the mean and of that ratio each have standard error 1/√n.
+    """
+    step = math.ceil(len(scores) / MOST_TESTED)
+    surprises = -np.log(np.maximum(law.p_value(scores[step // 2 :: step]), 1e-300))
+    error, mean, sd = len(surprises) ** -0.5, surprises.mean(), surprises.std()
+    if not sd:
+        return False
+    return bool(max(abs(math.log(sd / mean)), abs(math.log(mean)) / 2) <= TOLERANCE * error)
+
+
+def empirical_law(scores: Floats) -> Tabulated:
+    """The law that sorted, positive scores follow: their ranks, and beyond them a fitted tail.
+
+    The highest few may be gross errors, so the tail is fitted to the k scores below those. It is a
+    power law, in which each halving of the chance multiplies the score by the same factor (Hill,
+    1975). None of the highest few then counts for more than the tail predicts for its rank.
+    """
+    n, highest_first = len(scores), scores[::-1]
+    few, k = math.ceil(0.4 * math.sqrt(n)), math.ceil(2 * math.sqrt(n))
+    slope = max(_scaled_gaps(highest_first)[few : few + k].mean(), 1e-3)
+
+    def tail(ranks: Floats) -> Floats:
+        # The logarithm of this is slope × ln((few + 1)/rank) for large k. The form with k allows
+        # for the error in the slope, as Student's t does for the error in an SD.
+        growth = slope * k * (((few + 1) / ranks) ** (1 / k) - 1)
+        return highest_first[few] * np.exp(np.minimum(growth, 300))
+
+    ranks = np.unique(np.geomspace(1, n, 300).round()).astype(int)[::-1]
+    squared = highest_first[ranks - 1]
+    squared = np.where(ranks <= few, np.minimum(squared, tail(ranks)), squared)
+    beyond = np.geomspace(0.5, 1e-15, 150)
+    return Tabulated.through(
+        np.append(squared, tail(beyond)),
+        np.append(ranks, beyond) / (n + 1),
+        f"the law of {n:,} held-out distances",
+    )
+
+
+def without_outliers(scores: Floats, law: Law) -> Floats:
+    """The sorted scores, less any group that the law flags and that a gap parts from the rest.
+
+    A heavy tail thins out gradually. Outliers, however many, lie beyond a stretch that is nearly
+    empty, where a few neighbouring gaps add up to far more than is usual.
+    """
+    n = len(scores)
+    gaps = _scaled_gaps(scores[::-1])[: n // 2]
+    flagged = np.count_nonzero(scores > law.cutoff(0.01))
+    usual = np.median(gaps) / math.log(2)  # the mean of an exponential law, from its median
+    if not (flagged and usual):
+        return scores
+    totals = np.append(0, gaps[:flagged].cumsum()) / usual
+    outliers = 0
+    for width in (1, 4, 16):
+        sums = totals[width:] - totals[:-width]
+        if len(sums) and sums.max() > special.gammainccinv(width, GAP_CHANCE):
+            first = sums.argmax()
+            outliers = max(outliers, first + gaps[first : first + width].argmax() + 1)
+    return scores[: n - outliers]
+
+
+def _scaled_gaps(highest_first: Floats) -> Floats:
+    """i × ln(i-th score / next score). Under a power law: independent, exponential, mean = slope."""
+    return -np.diff(np.log(highest_first)) * np.arange(1, len(highest_first))
