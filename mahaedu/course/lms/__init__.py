@@ -1,1 +1,30 @@
-"""The files of course systems (learning management systems)."""
+"""The files of course systems (learning management systems).
+
+Each system is one module with a subclass of ``System``. The rest of the course tools use only the
+names below: read the class, tell who sent each file, and make the files that go back.
+"""
+
+from .names import Student, column, id_key
+from .origins import Origin, Sent, who_sent
+from .roster import MAX_STUDENTS, read_export, read_roster
+from .system import Roster, Sender
+from .uploads import UPLOAD_NAMES, Graded, Uploads, align, to_upload
+
+__all__ = [
+    "MAX_STUDENTS",
+    "UPLOAD_NAMES",
+    "Graded",
+    "Origin",
+    "Roster",
+    "Sender",
+    "Sent",
+    "Student",
+    "Uploads",
+    "align",
+    "column",
+    "id_key",
+    "read_export",
+    "read_roster",
+    "to_upload",
+    "who_sent",
+]

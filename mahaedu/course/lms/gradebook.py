@@ -9,9 +9,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from mahaedu._input.csvfile import CsvFile
 from mahaedu.course.files import points_text, some
 
-from .roster import Roster, Student, column, id_key, squeeze, worksheet_columns
+from .names import Student, column, id_key, squeeze
+from .system import Roster
+
+_PARTICIPANT = re.compile(r"([^\W\d][^\d@]{4,}|[^\x00-\x7f][^\d@]*)\d+")
+_MAXIMUM = re.compile(r"\d+[.,]\d\d+")
+
 
 _IDS = {"id", "sisuserid", "sisloginid", "integrationid", "idnumber", "username"}
 _CANVAS_IDENTITY = (
@@ -144,3 +150,23 @@ def _number(cell: str) -> float | None:
 
 def _decimal(points: float, comma: bool) -> str:
     return points_text(points).replace(".", "," if comma else ".")
+
+
+def worksheet_columns(table: CsvFile) -> tuple[int, int, int | None] | None:
+    """A Moodle grading worksheet's participant, grade and maximum grade. None for other files.
+
+    Its headings are translated, so beyond English the layout decides: participants come first, and
+    the grade stands just before the maximum grade, which is the same number in every row.
+    """
+    participant = column(table.header, "identifier") or 0
+    if len(table.header) < 6 or not all(_PARTICIPANT.fullmatch(r[participant]) for r in table.rows):
+        return None
+    if squeeze(table.header[participant]) == "identifier":
+        grade = column(table.header, "grade")
+        if grade is not None:
+            return participant, grade, column(table.header, "maximumgrade")
+    for position in reversed(range(3, len(table.header))):
+        values = {row[position] for row in table.rows}
+        if len(values) == 1 and _MAXIMUM.fullmatch(values.pop()):
+            return participant, position - 1, position
+    return None

@@ -19,7 +19,7 @@ from mahaedu.course.record import RECORD, Record
 from mahaedu.course.sandbox.parent import Sandbox, bubblewrap
 from mahaedu.wheel import WHEEL_NAME, build_wheel
 
-from .roster import Student
+from .names import Student
 
 _SCRIPTS = Path(__file__).parents[1] / "templates"
 

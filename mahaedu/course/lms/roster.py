@@ -1,180 +1,112 @@
-"""Who is in the class: a plain list, a Canvas gradebook, or a Moodle gradebook or worksheet."""
+"""Who is in the class: a list that someone typed, or the export of a course system."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
-from typing import Literal
 
 from mahaedu._input.csvfile import CsvFile, read_csv
+
+from . import names
+from .names import Student, column, id_key, squeeze, whole
+from .system import Layout, Roster, System
+from .systems import SYSTEMS
 
 MAX_STUDENTS = 5_000
 MAX_ID_LENGTH = 100
 
-# The headings that mean each thing, as `squeeze` spells them, the most specific first.
-_IDS = ("id", "studentid", "studentnumber", "studentno", "idnumber", "sid", "userid")
-_LOGINS = ("username", "login", "netid")
-_NAMES = ("name", "fullname", "studentname", "student")
-_FIRST_NAMES = ("firstname", "givenname", "forename", "first")
-_LAST_NAMES = ("lastname", "surname", "familyname", "last")
-_EMAILS = ("email", "emailaddress", "studentemail", "mail")
-
-# "Participant 12" in English; some languages leave out the space.
-_PARTICIPANT = re.compile(r"([^\W\d][^\d@]{4,}|[^\x00-\x7f][^\d@]*)\d+")
-_MAXIMUM = re.compile(r"\d+[.,]\d\d+")
-_EMAIL = re.compile(r"[^@\s]+@[^@\s]+\.[^@\s]+")
-
-System = Literal["plain", "canvas", "moodle", "worksheet"]
-
-
-@dataclass(frozen=True)
-class Student:
-    """One student. ``lms_id`` is the number that Canvas or Moodle puts in download names."""
-
-    id: str
-    name: str = ""
-    email: str = ""
-    lms_id: str = ""
-
-
-@dataclass(frozen=True)
-class Roster:
-    """The students of a file, each under the position of their row in ``table``."""
-
-    table: CsvFile
-    system: System
-    id_heading: str
-    students: dict[int, Student]
-
-
-def squeeze(text: str) -> str:
-    """Only the letters and digits, in lower case.
-
-    >>> squeeze("E-mail address")
-    'emailaddress'
-    """
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
-
-
-def id_key(student_id: str) -> str:
-    """One spelling for an id, whatever a person or a spreadsheet did to its case and zeros.
-
-    >>> id_key(" AB12 "), id_key("007"), id_key("0")
-    ('ab12', '7', '0')
-    """
-    return re.sub(r"^0+(?=[0-9]+$)", "", unicodedata.normalize("NFC", student_id).strip().lower())
-
-
-def column(header: Sequence[str], *headings: str) -> int | None:
-    """The position of the first of these headings that the header has."""
-    squeezed = [squeeze(cell) for cell in header]
-    return next((squeezed.index(name) for name in headings if name in squeezed), None)
+_STAFF = {"instructor", "teacher", "lecturer", "ta", "teachingassistant", "reader", "grader"}
 
 
 def read_roster(path: Path) -> Roster:
-    """Read a class list as it was typed or downloaded."""
-    table = read_csv(path, is_header=_is_header)
-    system, header = _system(table), table.header
-    emails = column(header, *_EMAILS)
-    if emails is None:
-        emails = _filled_with_emails(table)
-    if system == "canvas":
-        ids, lms_ids = column(header, "sisloginid", "id"), column(header, "id")
-    elif sheet := worksheet_columns(table):  # Some languages head the participants "ID".
-        others = ["" if position == sheet[0] else cell for position, cell in enumerate(header)]
-        ids, lms_ids = column(others, *_IDS, *_LOGINS), sheet[0]
-    else:
-        ids, lms_ids = column(header, *_IDS, *_LOGINS), None
-    # An LMS leaves optional columns empty, so there the id falls back on the next best.
-    fallbacks = () if system == "plain" and ids is not None else (emails, lms_ids)
-    id_columns = [i for i in (ids, *fallbacks) if i is not None]
+    """Read a class list as it was typed, downloaded or saved by a spreadsheet."""
+    roster = _read(path)
+    if roster.system == "worksheet" and is_anonymous(roster):
+        raise ValueError(
+            f"{path.name} is anonymous, so students could not find their own questions. Give the "
+            "gradebook's export or a list of ids now, and this file to `grade` with --export."
+        )
+    return roster
+
+
+def read_export(path: Path) -> Roster:
+    """Read a course system's export, which is to be filled with grades."""
+    export = _read(path)
+    if not export.is_export:
+        raise ValueError(
+            f"{path.name} is not a gradebook from Canvas, Moodle, Blackboard or Brightspace, or a "
+            "Moodle grading worksheet. Give the file as it was downloaded."
+        )
+    return export
+
+
+def is_anonymous(roster: Roster) -> bool:
+    """Whether the file knows its students only by the numbers in the names of downloads."""
+    return all(s.id == s.lms_id and not s.name and not s.email for s in roster.students.values())
+
+
+def _read(path: Path) -> Roster:
+    table = _with_header(read_csv(path, is_header=_is_header))
+    system, layout = _recognise(table)
+    header, emails = table.header, names.email_column(table)
+    id_columns = [i for i in layout.ids if i is not None]
     if not id_columns:
         raise ValueError(
             f"{table.name} has no column of ids; its header is {', '.join(header)[:200]!r}. "
             "Head the columns id, name and email."
         )
-    names = _name_columns(table, system)
+    roles, groups = column(header, "role"), column(header, *names.GROUPS)
     students = {}
     for position, row in enumerate(table.rows):
-        name = " ".join(" ".join(row[i] for i in names).split())
-        if row == header or (system == "canvas" and not _is_canvas_student(row, name, lms_ids)):
+        if row == header or squeeze(_cell(row, roles)) in _STAFF:
             continue
-        email = "" if emails is None or "@" not in row[emails] else row[emails]
-        students[position] = Student(
-            id=_whole(next((row[i] for i in id_columns if row[i]), "")),
-            name=name,
-            email=email,
-            lms_id="" if lms_ids is None else re.sub(r"\D", "", _whole(row[lms_ids])),
+        listed = Student(
+            id=whole(next((row[i] for i in id_columns if row[i].strip("#")), "")),
+            name=" ".join(" ".join(row[i] for i in layout.names).split()),
+            email=_cell(row, emails) if "@" in _cell(row, emails) else "",
+            lms_id=whole(_cell(row, layout.lms_id)),
+            group=_cell(row, groups),
         )
+        if student := system.student(listed) if system else listed:
+            students[position] = student
     _check(table, students)
-    used = sorted({next(i for i in id_columns if table.rows[p][i]) for p in students})
-    return Roster(table, system, " or ".join(header[i] for i in used), students)
+    used = sorted({next(i for i in id_columns if table.rows[p][i].strip("#")) for p in students})
+    heading = " or ".join(header[i] for i in used)
+    return Roster(table, system.name if system else "plain", heading, students)
 
 
-def _whole(cell: str) -> str:
-    """An id without the ".0" that a spreadsheet may have added."""
-    return re.sub(r"^(\d+)[.,]0+$", r"\1", cell)
+def _cell(row: Sequence[str], position: int | None) -> str:
+    return "" if position is None else row[position]
 
 
 def _is_header(cells: Sequence[str]) -> bool:
-    kinds = (_IDS + _LOGINS, _NAMES + _LAST_NAMES, _EMAILS)
+    ids = (*names.IDS, *names.LOGINS, "orgdefinedid")
+    kinds = (ids, names.NAMES + names.LAST_NAMES, names.EMAILS, ("endoflineindicator",))
     return sum(column(cells, *headings) is not None for headings in kinds) > 1
 
 
-def _system(table: CsvFile) -> System:
-    header = {squeeze(cell) for cell in table.header}
-    if {"id", "section"} <= header and header & {"sisloginid", "sisuserid"}:
-        return "canvas"
-    if worksheet_columns(table):
-        return "worksheet"
-    if "lastdownloadedfromthiscourse" in header or {"idnumber", "institution"} <= header:
-        return "moodle"
-    return "plain"
+def _with_header(table: CsvFile) -> CsvFile:
+    """A first row with an email in it is a student. A bare list of emails needs no header."""
+    if not any(names.EMAIL.fullmatch(cell) for cell in table.header):
+        return table
+    if len(table.header) > 1:
+        raise ValueError(
+            f"{table.name} has no header: it starts with a student. Put a row above that names "
+            "the columns, such as id, name and email."
+        )
+    line = max(table.lines[0] - 1, 1) if table.lines else 1
+    rows, lines = (table.header, *table.rows), (line, *table.lines)
+    return replace(table, header=("email",), rows=rows, lines=lines)
 
 
-def worksheet_columns(table: CsvFile) -> tuple[int, int, int | None] | None:
-    """A Moodle grading worksheet's participant, grade and maximum grade. None for other files.
-
-    Its headings are translated, so beyond English the layout decides: participants come first, and
-    the grade stands just before the maximum grade, which is the same number in every row.
-    """
-    participant = column(table.header, "identifier") or 0
-    if len(table.header) < 6 or not all(_PARTICIPANT.fullmatch(r[participant]) for r in table.rows):
-        return None
-    if squeeze(table.header[participant]) == "identifier":
-        grade = column(table.header, "grade")
-        if grade is not None:
-            return participant, grade, column(table.header, "maximumgrade")
-    for position in reversed(range(3, len(table.header))):
-        values = {row[position] for row in table.rows}
-        if len(values) == 1 and _MAXIMUM.fullmatch(values.pop()):
-            return participant, position - 1, position
-    return None
-
-
-def _filled_with_emails(table: CsvFile) -> int | None:
-    for position in range(len(table.header)):
-        cells = [row[position] for row in table.rows if row[position]]
-        if 2 * sum(bool(_EMAIL.fullmatch(cell)) for cell in cells) > len(cells):
-            return position
-    return None
-
-
-def _name_columns(table: CsvFile, system: System) -> list[int]:
-    whole = column(table.header, *_NAMES)
-    first, last = column(table.header, *_FIRST_NAMES), column(table.header, *_LAST_NAMES)
-    if last is not None and (first is not None or whole is None):
-        return [i for i in (first, last) if i is not None]
-    if whole is None and system == "worksheet":
-        return [1]
-    return [i for i in (first if whole is None else whole, last) if i is not None]
-
-
-def _is_canvas_student(row: Sequence[str], name: str, lms_ids: int | None) -> bool:
-    """Canvas adds rows of points and posting policies, which have no id, and a test student."""
-    is_test = squeeze(name) in ("studenttest", "teststudent")
-    return lms_ids is not None and bool(row[lms_ids]) and not is_test
+def _recognise(table: CsvFile) -> tuple[System | None, Layout]:
+    for system in SYSTEMS.values():
+        if layout := system.layout(table):
+            return system, layout
+    ids, emails = column(table.header, *names.IDS, *names.LOGINS), names.email_column(table)
+    # Gradescope's list, the one with roles, may leave an id empty. In a typed list that is a slip.
+    by_email = ids is None or column(table.header, "role") is not None
+    return None, Layout((ids, emails if by_email else None), names.name_columns(table.header))
 
 
 def _check(table: CsvFile, students: dict[int, Student]) -> None:
@@ -191,11 +123,12 @@ def _check(table: CsvFile, students: dict[int, Student]) -> None:
             raise ValueError(f"{where} has no id. Add one, or delete the row.")
         if len(student.id) > MAX_ID_LENGTH or not student.id.isprintable():
             raise ValueError(f"{where} has {student.id[:30]!r} for an id. Use one short line.")
-        if re.fullmatch(r"\d([.,]\d+)?E\+\d+", student.id):
-            raise ValueError(
-                f"{where} has the id {student.id}, which a spreadsheet has rounded. "
-                "Download the list again, or format the column as text."
-            )
+        for spelt in (student.id, student.lms_id):
+            if re.fullmatch(r"\d([.,]\d+)?E\+\d+", spelt, re.IGNORECASE):
+                raise ValueError(
+                    f"{where} has the id {spelt}, which a spreadsheet has rounded. "
+                    "Download the list again, or format the column as text."
+                )
         if not student.name and not student.email and (described or " " in student.id):
             raise ValueError(f"{where} holds only {student.id!r}. Add a name, or delete the row.")
         first = seen.setdefault(id_key(student.id), line)

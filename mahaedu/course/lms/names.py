@@ -1,0 +1,87 @@
+"""Students, and how their ids, their names and the headings above them are compared."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from mahaedu._input.csvfile import CsvFile
+
+# The headings that mean each thing, as `squeeze` spells them, the most specific first.
+IDS = ("id", "studentid", "studentnumber", "studentno", "idnumber", "sid", "userid")
+LOGINS = ("username", "login", "netid")
+NAMES = ("name", "fullname", "studentname", "student")
+FIRST_NAMES = ("firstname", "givenname", "forename", "first")
+LAST_NAMES = ("lastname", "surname", "familyname", "last")
+EMAILS = ("email", "emailaddress", "studentemail", "mail")
+GROUPS = ("group", "team", "gruppe", "groupe", "grupo", "gruppo", "groep")
+
+EMAIL = re.compile(r"[^@\s]+@[^@\s.]+\.[^@\s]+")
+
+
+@dataclass(frozen=True)
+class Student:
+    """One student. ``lms_id`` is what their course system calls them in the names of downloads."""
+
+    id: str
+    name: str = ""
+    email: str = ""
+    lms_id: str = ""
+    group: str = ""
+
+
+def squeeze(text: str) -> str:
+    """Only the letters and digits, in lower case.
+
+    >>> squeeze("E-mail address")
+    'emailaddress'
+    """
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
+
+
+def id_key(student_id: str) -> str:
+    """One spelling for an id, whatever a person or a spreadsheet did to its case and zeros.
+
+    >>> id_key(" AB12 "), id_key("007"), id_key("0")
+    ('ab12', '7', '0')
+    """
+    return re.sub(r"^0+(?=[0-9]+$)", "", unicodedata.normalize("NFC", student_id).strip().lower())
+
+
+def whole(cell: str) -> str:
+    """An id without the ".0" that a spreadsheet may have added.
+
+    >>> whole("4021.0")
+    '4021'
+    """
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", cell)
+
+
+def column(header: Sequence[str], *headings: str) -> int | None:
+    """The position of the first of these headings that the header has."""
+    return next(iter(columns(header, *headings)), None)
+
+
+def columns(header: Sequence[str], *headings: str) -> list[int]:
+    """The positions of those of these headings that the header has, in the order asked for."""
+    squeezed = [squeeze(cell) for cell in header]
+    return [squeezed.index(name) for name in headings if name in squeezed]
+
+
+def email_column(table: CsvFile) -> int | None:
+    """The column that is headed as emails, or else the first that mostly holds them."""
+    if (headed := column(table.header, *EMAILS)) is not None:
+        return headed
+    for position in range(len(table.header)):
+        cells = [row[position] for row in table.rows if row[position]]
+        if 2 * sum(bool(EMAIL.fullmatch(cell)) for cell in cells) > len(cells):
+            return position
+    return None
+
+
+def name_columns(header: Sequence[str]) -> list[int]:
+    """The columns that together make a student's name, the first name first."""
+    full, first, last = (column(header, *kind) for kind in (NAMES, FIRST_NAMES, LAST_NAMES))
+    if last is not None and (first is not None or full is None):
+        return [i for i in (first, last) if i is not None]
+    return [i for i in (first if full is None else full, last) if i is not None]

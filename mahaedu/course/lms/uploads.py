@@ -1,0 +1,192 @@
+"""What goes back to the course system: a file of grades to import, and a zip of feedback."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from mahaedu.course import files
+
+from .names import Student, columns, id_key, squeeze, whole
+from .roster import is_anonymous
+from .system import NoImportError, Roster, Sender
+from .systems import SYSTEMS
+
+#: Every file that `to_upload` can make. One that a run does not make is out of date.
+UPLOAD_NAMES = frozenset(
+    name for s in SYSTEMS.values() for name in (s.import_name, s.feedback_name) if name
+)
+
+_IDS = (
+    *("id", "sisuserid", "sisloginid", "integrationid"),
+    *("idnumber", "username", "studentid", "orgdefinedid"),
+)
+
+
+class Graded(NamedTuple):
+    """One student, their final score if they have one, who sent their work, and their feedback."""
+
+    student: Student
+    score: float | None = None
+    sender: Sender | None = None
+    page: str = ""
+
+
+class Uploads(NamedTuple):
+    """Files by name, what to know about them, and why there is no import if one was refused."""
+
+    files: dict[str, bytes]
+    remarks: list[str]
+    refusal: str = ""
+
+
+def align(students: Sequence[Student], export: Roster | None) -> list[Student]:
+    """The students with their numbers and groups in the export. With no roster, its students."""
+    if export is None:
+        return list(students)
+    if not students:
+        return list(export.students.values())
+    rows = _rows(students, export)
+    if not rows and not is_anonymous(export):
+        raise ValueError(
+            f"{export.table.name} shares no id or email with the roster. Give this class's export."
+        )
+    theirs = [export.students[rows[s.id]] if s.id in rows else Student("") for s in students]
+    return [
+        replace(ours, lms_id=other.lms_id, group=other.group or ours.group)
+        for ours, other in zip(students, theirs, strict=True)
+    ]
+
+
+def to_upload(
+    export: Roster | None, title: str, maximum: float, graded: Sequence[Graded]
+) -> Uploads:
+    """The import file for this export, and a zip of feedback for each system that sent work.
+
+    Parameters
+    ----------
+    export : Roster or None
+        The export to fill in.
+    title : str
+        What the course system calls the assignment.
+    maximum : float
+        The points that the scores are out of.
+    graded : sequence of Graded
+        Everyone in the class, with or without a score.
+    """
+    zips = _feedback_zips(graded)
+    if export is None:
+        return Uploads(zips, [])
+    try:
+        content, remarks = _import_file(export, title, maximum, graded)
+    except NoImportError as error:
+        return Uploads(zips, [], f"No import file was written. {error}")
+    return Uploads({SYSTEMS[export.system].import_name: content, **zips}, remarks)
+
+
+def _feedback_zips(graded: Sequence[Graded]) -> dict[str, bytes]:
+    members: dict[str, dict[str, bytes]] = defaultdict(dict)
+    for each in graded:
+        if each.sender and each.page and (system := SYSTEMS[each.sender.system]).feedback_name:
+            path, text = system.feedback_file(each.sender, each.page)
+            if path := _own_path(path, each):
+                members[system.feedback_name][path] = text.encode(errors="replace")
+    return {name: files.zipped(found) for name, found in members.items()}
+
+
+def _own_path(path: str, graded: Graded) -> str:
+    """Moodle reads the number of a group's folder as a participant's, who is somebody else."""
+    student, sender = graded.student, graded.sender
+    if sender is None or not student.group or squeeze(sender.name) != squeeze(student.group):
+        return path
+    if sender.system != "moodle":
+        return path
+    folder = f"{files.file_name(student.name)}_{student.lms_id}_assignsubmission_file/"
+    return folder + path.removeprefix(sender.prefix) if student.lms_id else ""
+
+
+def _import_file(
+    export: Roster, title: str, maximum: float, graded: Sequence[Graded]
+) -> tuple[bytes, list[str]]:
+    system = SYSTEMS[export.system]
+    rows = _rows([each.student for each in graded], export)
+    if export.system == "worksheet":
+        rows |= _participants(export, graded)
+    final = {each.student.id: each.score for each in graded if each.score is not None}
+    scores = dict(sorted((rows[who], score) for who, score in final.items() if who in rows))
+    if final and not scores:
+        raise NoImportError(
+            f"None of the graded students can be found in {export.table.name}. Grade the "
+            f"system's own download, and {system.how_to_export}."
+        )
+    filled = system.fill(export, title, maximum, scores)
+    remarks = [f"Only final scores are exported: {len(scores)} of {len(export.students)} students."]
+    if absent := [who for who in final if who not in rows]:
+        remarks.append(f"Graded, but not in {export.table.name}: {files.some(absent)}.")
+    if any(each.sender and not each.sender.name for each in graded):
+        remarks.append("Canvas imports no anonymous grades until you have posted the assignment's.")
+    # Always commas and decimal points, which every system reads. Canvas takes a byte-order mark
+    # for part of the first heading.
+    return files.csv_text(filled.rows).encode(errors="replace"), remarks + filled.remarks
+
+
+def _participants(export: Roster, graded: Sequence[Graded]) -> dict[str, int]:
+    """The rows of an anonymous worksheet. Any worksheet must be the one that the work came with.
+
+    Moodle numbers participants anew for each assignment, and drops a number that it does not know.
+    """
+    numbered = {student.lms_id: row for row, student in export.students.items()}
+    sent = {
+        each.student.id: each.sender.number
+        for each in graded
+        if each.sender
+        and each.sender.system == "moodle"
+        and squeeze(each.sender.name) != squeeze(each.student.group)
+    }
+    if sent and numbered.keys().isdisjoint(sent.values()):
+        raise NoImportError(
+            f"{export.table.name} is the worksheet of another assignment: its participants are "
+            f"not those of the download. In Moodle, {SYSTEMS[export.system].how_to_export}."
+        )
+    if not is_anonymous(export):
+        return {}
+    return {who: numbered[number] for who, number in sent.items() if number in numbered}
+
+
+def _rows(students: Sequence[Student], export: Roster) -> dict[str, int]:
+    """For each student's id, the position of their row in the export."""
+    if is_anonymous(export) and export.system == "worksheet":
+        listed = set(students)
+        return {s.id: row for row, s in export.students.items() if s in listed}
+    # Of the export's several kinds of id, the roster's is the one that agrees most often.
+    ids = {_key(student.id) for student in students}
+    keyed = [{_key(s.id): row for row, s in export.students.items()}]
+    keyed += [
+        {_key(export.table.rows[row][i]): row for row in export.students}
+        for i in columns(export.table.header, *_IDS)
+    ]
+    by_id = max(keyed, key=lambda rows: len(ids & rows.keys()))
+    rows = {
+        student.id: row
+        for student in students
+        if (row := by_id.get(_key(student.id))) is not None
+        and _may_be_one(student, export.students[row])
+    }
+    taken = set(rows.values())
+    by_email = {s.email.lower(): row for row, s in export.students.items() if s.email}
+    for student in students:
+        row = by_email.pop(student.email.lower() or student.id.lower(), None)
+        if row is not None and row not in taken:
+            rows.setdefault(student.id, row)
+    return rows
+
+
+def _key(cell: str) -> str:
+    return id_key(whole(cell.removeprefix("#")))
+
+
+def _may_be_one(first: Student, second: Student) -> bool:
+    """Two systems' numbers can agree by chance, so two names must also have a word in common."""
+    words = [set(map(squeeze, re.split(r"[\s,-]+", s.name))) - {""} for s in (first, second)]
+    return not all(words) or bool(words[0] & words[1])
