@@ -1,15 +1,16 @@
 """Turn what a user passes (lists, arrays, dicts, pandas objects) into a checked table."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 
+from .labelled import Labels, aligned, as_pandas, as_typed, cells_of, is_missing, is_pandas
 from .wording import listing
 
-Labels = tuple[Hashable, ...]
+if TYPE_CHECKING:
+    import pandas as pd
 
 #: Rows of a long table worked on at a time, few enough to stay in the processor's cache.
 BLOCK_ROWS = 4096
@@ -24,7 +25,7 @@ class Table:
 
     values: np.ndarray
     columns: Labels | None = None
-    index: pd.Index | None = None
+    index: "pd.Index | None" = None
     single: bool = False
 
     @property
@@ -82,19 +83,16 @@ def read_cells(
 ) -> Table:
     """Shape and align the input as `read_table` does, without judging its cells."""
     width = width if columns is None else len(columns)
-    data = _as_pandas(data, columns, what)
-    if width == 1 and isinstance(data, pd.Series) and _is_column(data, columns):
-        data = data.to_frame(0 if data.name is None else data.name)
-    labels, index = None, None
-    if isinstance(data, pd.DataFrame):
-        data, labels = _align(data, columns, what)
-        index = data.index
-    elif isinstance(data, pd.Series) and width is not None:
-        data, labels = _align(data, columns, what)
-    elif isinstance(data, pd.Series):
-        labels, index = None if data.name is None else (data.name,), data.index
-
-    cells = _as_array(data, as_objects, what)
+    if isinstance(data, Iterator | set):
+        raise ValueError(
+            f"Expected a row or a table as {what}, not a {type(data).__name__}. Pass a list."
+        )
+    data = as_pandas(data, columns, what)
+    if is_pandas(data):
+        data, labels, index = aligned(data, columns, width, what)
+        cells = cells_of(data, as_objects)
+    else:
+        cells, labels, index = _as_array(data, as_objects, what), None, None
     single = cells.ndim < 2 and width is not None and (width > 1 or cells.size == 1)
     if cells.ndim > 2:
         raise ValueError(f"Expected rows and columns in {what}, but its shape is {cells.shape}.")
@@ -124,69 +122,7 @@ def convert_cells(table: Table, convert: Callable[[Any], Any], *, what: str) -> 
     return replace(table, values=values.reshape(table.values.shape))
 
 
-def _as_pandas(data: Any, wanted: Sequence[Hashable] | None, what: str) -> Any:
-    """Give dicts, and lists of labelled rows, their pandas form; leave the rest alone."""
-    if isinstance(data, Iterator | set):
-        raise ValueError(
-            f"Expected a row or a table as {what}, not a {type(data).__name__}. Pass a list."
-        )
-    data = _with_names(data, wanted)
-    if isinstance(data, Mapping):
-        if not any(map(pd.api.types.is_list_like, data.values())):
-            return pd.Series(data, dtype=object)
-        try:
-            return pd.DataFrame(data)
-        except ValueError:
-            raise ValueError(f"The columns of {what} differ in length.") from None
-    is_list = isinstance(data, list | tuple) and len(data) > 0
-    if is_list and isinstance(_with_names(data[0], wanted), Mapping | pd.Series):
-        rows = [_with_names(row, wanted) for row in data]
-        if not all(isinstance(row, Mapping | pd.Series) for row in rows):
-            raise ValueError(f"Only some rows of {what} name their columns. Name all or none.")
-        return pd.DataFrame(map(dict, rows), dtype=object)
-    return data
-
-
-def _with_names(row: Any, wanted: Sequence[Hashable] | None) -> Any:
-    """A named tuple, such as a row of ``itertuples``, as a dict if it has the columns wanted."""
-    is_named = isinstance(row, tuple) and hasattr(row, "_fields")
-    return row._asdict() if is_named and wanted and set(wanted) <= set(row._fields) else row
-
-
-def _is_column(series: pd.Series, wanted: Sequence[Hashable] | None) -> bool:
-    """Where one column is needed, whether a Series is that column and not a row that holds it."""
-    if wanted is None:
-        return len(series) != 1
-    return series.name == wanted[0] or not (isinstance(wanted[0], str) and wanted[0] in series)
-
-
-def _align(data: Any, wanted: Sequence[Hashable] | None, what: str) -> tuple[Any, Labels | None]:
-    labels = tuple(data.keys())
-    if len(set(labels)) < len(labels):
-        repeated = data.keys()[data.keys().duplicated()].unique()
-        raise ValueError(f"Column names repeat in {what}: {listing(repeated)}. Rename them.")
-    if wanted is None or labels == tuple(wanted):
-        return data, labels
-    missing = [name for name in wanted if name not in labels]
-    if not missing:
-        return data[list(wanted)] if data.ndim == 2 else data.loc[list(wanted)], tuple(wanted)
-    if labels == tuple(range(len(labels))):  # pandas' own numbering, not the user's names
-        return data, None
-    raise ValueError(
-        f"Missing from {what}: column {listing(missing)}. It has {listing(labels, most=12)}."
-    )
-
-
 def _as_array(data: Any, as_objects: bool, what: str) -> np.ndarray:
-    if isinstance(data, pd.DataFrame | pd.Series):
-        dtypes = list(data.dtypes) if data.ndim == 2 else [data.dtype]
-        if not as_objects and all(dtype.kind in "biuf" for dtype in dtypes):
-            return data.to_numpy(dtype=float, na_value=np.nan)
-        cells = data.astype(object).to_numpy(copy=True)
-        if as_objects:
-            narrow = np.broadcast_to([dtype == np.float32 for dtype in dtypes], cells.shape)
-            cells[narrow] = _as_typed(cells[narrow].astype(np.float32))
-        return cells
     if isinstance(data, np.ma.MaskedArray):
         data = data.tolist()
     elif getattr(data, "is_Matrix", False):  # a SymPy column vector counts as a flat sequence
@@ -198,17 +134,8 @@ def _as_array(data: Any, as_objects: bool, what: str) -> np.ndarray:
     if cells.dtype.kind in "mM":
         raise ValueError(f"There are dates or durations in {what}. Convert them to numbers.")
     if as_objects and cells.dtype == np.float32:
-        return _as_typed(cells)
+        return as_typed(cells)
     return np.array(data, dtype=object) if as_objects or cells.dtype.kind not in "biuf" else cells
-
-
-def _as_typed(singles: np.ndarray) -> np.ndarray:
-    """Single-precision floats as their shortest decimals: widened, 0.9 would be 0.89999998."""
-    return singles.astype(str).astype(object)
-
-
-def is_missing(cell: Any) -> bool:
-    return cell is None or cell is pd.NA or cell is pd.NaT
 
 
 def _to_float(cell: Any) -> float:

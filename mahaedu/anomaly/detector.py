@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from mahaedu._input.tables import Table, read_table
-from mahaedu.covariance.estimate import Estimate
+from mahaedu.geometry.estimate import Estimate
 from mahaedu.geometry.metric import Metric
 from mahaedu.geometry.whitening import Whitening
 

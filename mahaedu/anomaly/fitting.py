@@ -7,16 +7,17 @@ import pandas as pd
 
 from mahaedu import covariance as estimators
 from mahaedu._input.tables import Table
-from mahaedu.covariance.estimate import Estimate
 from mahaedu.covariance.robust.mcd import RobustEstimate
 from mahaedu.covariance.shrinkage import ShrunkEstimate
+from mahaedu.geometry.estimate import Estimate
 from mahaedu.geometry.whitening import Whitening
 
 from .held_out import FEWEST_ROWS, held_out_distances, held_out_laws
 from .laws import FittedRow, Law, NewRow
 from .simulated import mcd_laws
 
-REMEDIES = 'Leave out the redundant columns, or use covariance="ledoit_wolf".'
+REMEDIES = "Leave out the redundant columns."
+SHRINK = 'Or keep them, with covariance="ledoit_wolf".'
 ESTIMATORS: dict[str, tuple[Any, tuple[str, ...]]] = {
     "sample": (estimators.sample, ()),
     "mcd": (estimators.mcd, ("h", "seed")),
@@ -52,6 +53,7 @@ def whitening_for(estimate: Estimate) -> Whitening:
         center=np.asarray(estimate.center),
         n_rows=estimate.n_rows,
         remedies=REMEDIES,
+        shrink=SHRINK,
     )
 
 

@@ -8,7 +8,6 @@ import math
 
 import numpy as np
 from scipy.linalg import eigh
-from scipy.linalg.lapack import dtrtri
 
 from mahaedu.covariance.classical import centred
 from mahaedu.covariance.shrinkage import ShrunkEstimate
@@ -32,7 +31,10 @@ def held_out_distances(
     for each column, and these small steps are taken as if they did not affect one another.
     """
     n, p = values.shape
-    scale, root = whitening.scale, dtrtri(whitening.factor, lower=1)[0]  # inverse = root' root
+    scale, root = (
+        whitening.scale,
+        whitening.inverse_factor * whitening.scale,
+    )
     differences = values - np.asarray(estimate.center)
     d = differences / scale
     own_share = n / (n - 1) ** 2

@@ -1,7 +1,7 @@
+from .classical import Estimate as Estimate
 from .classical import pooled as pooled
 from .classical import rank as rank
 from .classical import sample as sample
-from .estimate import Estimate as Estimate
 from .robust.corrections import consistency_factor as consistency_factor
 from .robust.mcd import RobustEstimate as RobustEstimate
 from .robust.mcd import mcd as mcd

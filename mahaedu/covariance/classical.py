@@ -3,13 +3,11 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
+from mahaedu._input.groups import read_groups
 from mahaedu._input.tables import BLOCK_ROWS, Table, read_table
-from mahaedu._input.wording import listing
 from mahaedu.geometry.engines import EngineName, load_engine
-
-from .estimate import Estimate
+from mahaedu.geometry.estimate import Estimate
 
 #: The most columns that a covariance is estimated for: its matrix then takes 800 MB.
 MAX_COLUMNS = 10_000
@@ -65,7 +63,7 @@ def pooled(X: Any, groups: Any, *, engine: EngineName = "float") -> Estimate:
     array([[2.]])
     """
     table = load_engine(engine).read(X)
-    codes = _group_codes(groups, table)
+    codes = read_groups(groups, table)[1]
     in_order = table.values[np.argsort(codes, kind="stable")]
     return _within_groups(
         table, np.split(in_order, np.bincount(codes).cumsum()[:-1]), engine, "pooled"
@@ -83,7 +81,7 @@ def rank(X: Any) -> Estimate:
            [0.866, 1.   ]])
     """
     table = read_table(X)
-    ranks = sample(pd.DataFrame(table.values).rank().to_numpy())
+    ranks = sample(np.apply_along_axis(_ranks, 0, table.values))
     n, sd = ranks.n_rows, np.sqrt(ranks.matrix.diagonal())
     stretch = np.divide(np.sqrt(n * (n + 1) / 12), sd, out=np.zeros_like(sd), where=sd > 0)
     matrix = ranks.matrix * np.outer(stretch, stretch)
@@ -92,23 +90,10 @@ def rank(X: Any) -> Estimate:
     )
 
 
-def _group_codes(groups: Any, table: Table) -> np.ndarray:
-    n = len(table.values)
-    if np.ndim(groups) != 1 or len(groups) != n:
-        raise ValueError(f"groups needs one label for each of the {n} rows, such as df['treat'].")
-    if isinstance(groups, np.ndarray) and groups.dtype == bool:
-        return (groups != groups[0]).astype(np.intp)
-    index = table.index
-    if isinstance(groups, pd.Series) and index is not None and not groups.index.equals(index):
-        if not (groups.index.is_unique and index.isin(groups.index).all()):
-            raise ValueError("groups and the data have different row labels. Give them one index.")
-        groups = groups.loc[index]
-    codes = pd.Series(groups).factorize()[0]
-    if (codes < 0).any():
-        rows = np.flatnonzero(codes < 0)
-        labels = listing(rows if index is None else index[rows])
-        raise ValueError(f"The group is missing in rows {labels}. Fill it in or drop those rows.")
-    return codes
+def _ranks(column: np.ndarray) -> np.ndarray:
+    """Ranks from 1, where tied values share the mean of theirs."""
+    _, codes, counts = np.unique(column, return_inverse=True, return_counts=True)
+    return (counts.cumsum() - (counts - 1) / 2)[codes]
 
 
 def _within_groups(

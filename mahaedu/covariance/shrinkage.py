@@ -9,10 +9,10 @@ import numpy as np
 from mahaedu._input.tables import read_table
 from mahaedu._input.wording import listing
 from mahaedu.geometry.diagnosis import CONDITION_LIMIT, SingularCovarianceError
+from mahaedu.geometry.estimate import Estimate
 from mahaedu.geometry.whitening import Whitening
 
 from .classical import centred, check_finite, check_size
-from .estimate import Estimate
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

@@ -11,11 +11,32 @@ from mahaedu._input.wording import listing
 #: The float engine refuses a correlation matrix whose condition number is above this, since
 #: fewer than about six of a float's sixteen digits would be sure to survive in D².
 CONDITION_LIMIT = 1e10
+#: The relative rounding error of a double-precision float.
+DOUBLE = float(np.finfo(float).eps)
 
 REMEDIES = (
     'Leave out the redundant columns, or let Metric(S, singular="drop") do so. '
     'A pseudo-inverse is another metric; singular="pseudoinverse" asks for it by name.'
 )
+
+
+def condition_limit(rounding: float) -> float:
+    """The limit for entries with this rounding error, which may by itself hide a zero eigenvalue.
+
+    >>> f"{condition_limit(DOUBLE):.0e}, in single precision {condition_limit(2**-23):.0e}"
+    '1e+10, in single precision 1e+06'
+    """
+    return min(CONDITION_LIMIT, 1 / (8 * rounding))
+
+
+def require_symmetric(matrix: np.ndarray, names: list[str], differs: np.ndarray) -> None:
+    """Refuse the matrix if ``differs`` marks an entry that is unlike its mirror image."""
+    if differs.any():
+        i, j = np.argwhere(differs)[0]
+        raise ValueError(
+            f"The covariance is not symmetric: it has {matrix[i, j]} for ({names[i]}, "
+            f"{names[j]}) but {matrix[j, i]} for ({names[j]}, {names[i]}). They must be equal."
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,6 +120,7 @@ class Diagnosis:
     impossible: str = ""
     leading_minors: tuple[Any, ...] | None = None
     n_rows: int | None = None
+    rounding: float = DOUBLE
 
     @property
     def rank(self) -> int:
@@ -123,7 +145,7 @@ class Diagnosis:
     @property
     def good_digits(self) -> float:
         """About how many digits of D² the float engine can vouch for."""
-        return float(np.maximum(0, -np.log10(np.finfo(float).eps * self.condition_number)))
+        return float(np.maximum(0, -np.log10(self.rounding * self.condition_number)))
 
     @property
     def relations(self) -> list[str]:
@@ -141,12 +163,26 @@ class Diagnosis:
         redundant = {relation.column for relation in self.dependencies}
         return [j for j in range(len(self.names)) if j not in redundant]
 
-    def require_positive_definite(self, remedies: str = REMEDIES) -> None:
-        """Raise the error that fits, unless the matrix defines a distance."""
+    @property
+    def constant(self) -> list[str]:
+        """The names of the columns that do not vary."""
+        return [self.names[each.column] for each in self.dependencies if not each.slopes]
+
+    @property
+    def _shrinkage_helps(self) -> bool:
+        """Shrinking keeps each variance, so it cannot mend a zero; and two rows give it nothing."""
+        return not self.constant and self.n_rows != 2
+
+    def require_positive_definite(self, remedies: str = REMEDIES, shrink: str = "") -> None:
+        """Raise the error that fits, unless the matrix defines a distance.
+
+        ``shrink`` says how to ask for shrinkage, and is added only where that would help.
+        """
         if self.impossible:
             raise ValueError(str(self))
         if self.dependencies:
-            raise SingularCovarianceError(f"{self} {remedies}", self)
+            message = f"{self} {remedies} {shrink if self._shrinkage_helps else ''}"
+            raise SingularCovarianceError(message.strip(), self)
 
     def __repr__(self) -> str:
         width = len(self.names)
@@ -162,17 +198,19 @@ class Diagnosis:
                 f"condition number {_three_figures(self.condition_number)}, which leaves about "
                 f"{self.good_digits:.0f} good digits in floats."
             )
-        if self.n_rows is not None and self.n_rows <= width:
+        if self.n_rows and self.n_rows <= width:
+            shrink = ", or shrink the estimate with covariance.ledoit_wolf"
+            constant = f" Constant in these rows: {listing(self.constant)}."
             return (
                 f"The covariance is singular (rank {self.rank} of {width}): there are too few "
                 f"rows. {width} columns need at least {width + 1} rows, not {self.n_rows}. Collect "
-                "more, or shrink the estimate with covariance.ledoit_wolf."
+                f"more{shrink if self._shrinkage_helps else ''}.{constant if self.constant else ''}"
             )
         state = f"singular (rank {self.rank} of {width})"
         if math.isfinite(self.condition_number):
             state = (
                 f"too nearly singular for floats (condition number {self.condition_number:.2g}, "
-                f'limit {CONDITION_LIMIT:.0e}; engine="exact" has no limit)'
+                f'limit {condition_limit(self.rounding):.0e}; engine="exact" has no limit)'
             )
         relations = "; ".join(self.relations[:5]) + ("; ..." if len(self.dependencies) > 5 else "")
         unknown_shift = "=" in relations and self.dependencies[0].intercept is None

@@ -2,8 +2,11 @@
 
 from typing import TYPE_CHECKING, Any, Literal
 
+import numpy as np
+
 from .diagnosis import Diagnosis
-from .matrices import read_covariance
+from .estimate import Estimate
+from .matrices import read_covariance, rounding_of
 
 if TYPE_CHECKING:
     from .exact.engine import ExactEngine
@@ -41,5 +44,14 @@ def diagnose(covariance: Any, *, engine: EngineName = "float") -> Diagnosis:
     >>> diagnose([[4, 2], [2, 4]], engine="exact").leading_minors
     (4, 12)
     """
+    return read_and_examine(covariance, engine)[1]
+
+
+def read_and_examine(covariance: Any, engine: EngineName) -> tuple[Estimate, Diagnosis]:
+    """A covariance in one engine's numbers, and that engine's diagnosis of it."""
     chosen = load_engine(engine)
-    return chosen.examine(read_covariance(covariance, chosen.read))
+    given = read_covariance(covariance, chosen.read)
+    center = None if given.center is None else np.asarray(given.center)
+    return given, chosen.examine(
+        np.asarray(given.matrix), given.names, center, given.n_rows, rounding_of(covariance)
+    )

@@ -5,16 +5,16 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
-import pandas as pd
 
 from mahaedu._input.tables import Labels, Table
 from mahaedu._input.wording import listing
 
 from .diagnosis import REMEDIES, Diagnosis
-from .engines import EngineName, load_engine
-from .matrices import read_covariance
+from .engines import EngineName, load_engine, read_and_examine
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from .working import Working
 
 
@@ -65,14 +65,16 @@ class Metric:
             )
         kind = load_engine(engine)
         self.engine, self.singular = engine, singular
-        self._source = read_covariance(covariance, kind.read)
-        self.diagnosis: Diagnosis = kind.examine(self._source)
+        given, diagnosis = read_and_examine(covariance, engine)
+        self._columns, self._matrix = given.columns, np.asarray(given.matrix)
+        self._center = None if given.center is None else np.asarray(given.center)
+        self.diagnosis: Diagnosis = diagnosis
         if not self.diagnosis.rank:
             self.diagnosis.require_positive_definite("No column varies, so none can be kept.")
         if singular == "refuse" or self.diagnosis.impossible:
             self.diagnosis.require_positive_definite(REMEDIES)
         kept = self.diagnosis.kept
-        self._reduced = self._source.matrix[kept][:, kept]
+        self._reduced = self._matrix[kept][:, kept]
         self._projection = self._project(kind.solve) if self.diagnosis.dependencies else None
         self._engine = kind(self._reduced, self._projection)
 
@@ -81,7 +83,7 @@ class Metric:
 
         A pseudo-inverse first discards the part of the difference that breaks the relations.
         """
-        identity = np.eye(len(self._source.matrix), dtype=self._source.matrix.dtype)
+        identity = np.eye(len(self._matrix), dtype=self._matrix.dtype)
         if self.singular == "drop":
             return identity[self.diagnosis.kept]
         relations = self.diagnosis.dependencies
@@ -93,14 +95,14 @@ class Metric:
     @property
     def columns(self) -> Labels | None:
         """The covariance's column names, if it has any."""
-        return self._source.columns
+        return self._columns
 
     @property
     def covariance(self) -> Any:
         """A copy of S: a SymPy matrix if exact, and otherwise a DataFrame or an array."""
-        matrix = self._source.matrix.copy()
+        matrix = self._matrix.copy()
         if self.engine == "float" and self.columns is not None:
-            return pd.DataFrame(matrix, index=list(self.columns), columns=list(self.columns))
+            return _frame(matrix, list(self.columns), list(self.columns))
         return self._engine.present(matrix)
 
     def squared_distance(self, x: Any, y: Any = None) -> Any:
@@ -146,7 +148,7 @@ class Metric:
         result = self._engine.pairwise(first.values, second.values, squared=squared)
         if first.index is None and second.index is None:
             return self._engine.present(result)
-        return pd.DataFrame(result, index=first.index, columns=second.index, copy=False)
+        return _frame(result, first.index, second.index)
 
     def whiten(self, x: Any) -> Any:
         """Coordinates z = L⁻¹x, where S = LL', in which D is the Euclidean distance.
@@ -156,14 +158,14 @@ class Metric:
         >>> Metric([[9, 0], [0, 1]]).whiten([3, 1])
         array([1., 1.])
         """
-        rows, center = self._read(x, "x", self.columns), self._source.center
+        rows, center = self._read(x, "x", self.columns), self._center
         z = self._engine.whiten(rows.values if center is None else rows.values - center)
         if rows.index is None:
             return self._engine.present(z[0] if rows.single else z)
         names = rows.columns and [rows.columns[j] for j in self.diagnosis.kept]
-        return pd.DataFrame(z, index=rows.index, columns=names)
+        return _frame(z, rows.index, names)
 
-    def rank(self, x: Any, candidates: Any) -> pd.DataFrame:
+    def rank(self, x: Any, candidates: Any) -> "pd.DataFrame":
         """Order candidates (a dict from name to row, or a table) by their distance from ``x``.
 
         Tied candidates share a rank and keep their order. In floats a tie is within 1e-10 in D.
@@ -174,6 +176,8 @@ class Metric:
         C1                1           1     1
         C2              7/3  sqrt(21)/3     2
         """
+        import pandas as pd
+
         origin = self._read_one(x, "x", self.columns)
         if isinstance(candidates, Mapping) and candidates:
             named = [
@@ -222,7 +226,7 @@ class Metric:
         )
 
     def _read(self, rows: Any, what: str, columns: Labels | None) -> Table:
-        return self._engine.read(rows, what=what, columns=columns, width=len(self._source.matrix))
+        return self._engine.read(rows, what=what, columns=columns, width=len(self._matrix))
 
     def _read_one(self, row: Any, what: str, columns: Labels | None) -> Table:
         table = self._read(row, what, columns)
@@ -245,9 +249,9 @@ class Metric:
             )
 
     def _or_center(self, y: Any) -> Any:
-        if y is None and self._source.center is None:
+        if y is None and self._center is None:
             raise ValueError("Pass a second row y: a bare covariance matrix has no centre.")
-        return self._source.center if y is None else y
+        return self._center if y is None else y
 
     def _squares(self, x: Any, y: Any) -> tuple[np.ndarray, Table]:
         """D² row by row, and the input whose labels the result takes."""
@@ -268,6 +272,14 @@ def _label_values(values: np.ndarray, rows: Table, name: str) -> Any:
     """One value for one row, a Series for labelled rows, and an array for any others."""
     if rows.single:
         return values.item()
-    return (
-        values if rows.index is None else pd.Series(values, index=rows.index, name=name, copy=False)
-    )
+    if rows.index is None:
+        return values
+    import pandas as pd
+
+    return pd.Series(values, index=rows.index, name=name, copy=False)
+
+
+def _frame(values: np.ndarray, index: Any, columns: Any) -> "pd.DataFrame":
+    import pandas as pd
+
+    return pd.DataFrame(values, index=index, columns=columns, copy=False)

@@ -81,17 +81,17 @@ def _covariance(
 
 def _given(source: Any, names: list[Any]) -> np.ndarray:
     given = read_covariance(getattr(source, "covariance", source), read_table)
-    labels = given.columns
+    labels, matrix = given.columns, np.asarray(given.matrix)
     if labels is not None and set(names) <= set(labels):
         order = [labels.index(name) for name in names]
-        return given.matrix[np.ix_(order, order)]
-    if labels not in (None, tuple(range(len(names)))) or len(given.matrix) != len(names):
-        has = len(given.matrix) if labels is None else listing(labels, most=12)
+        return matrix[np.ix_(order, order)]
+    if labels not in (None, tuple(range(len(names)))) or len(matrix) != len(names):
+        has = len(matrix) if labels is None else listing(labels, most=12)
         raise ValueError(
             f"The covariance needs a row and a column for each of {listing(names, most=12)}, "
             f"but has {has}."
         )
-    return given.matrix
+    return matrix
 
 
 def _ranked(columns: Mapping[Any, Column]) -> tuple[np.ndarray, list[Any]]:

@@ -9,8 +9,8 @@ import numpy as np
 from mahaedu._input.tables import Table, read_table
 from mahaedu._input.wording import listing
 from mahaedu.covariance.classical import sample
-from mahaedu.covariance.estimate import Estimate
 from mahaedu.geometry.diagnosis import SingularCovarianceError
+from mahaedu.geometry.estimate import Estimate
 from mahaedu.geometry.whitening import Whitening
 
 from ._large.concentration import Floats, Mask
@@ -108,7 +108,7 @@ def mcd(X: Any, *, h: int | None = None, seed: int = 0) -> RobustEstimate:
             break
         better = improve(whitened, squared, size)
         fit = _fit(rows, better, median, table)
-        if is_whole and _log_det(fit[1]) >= _log_det(whitening):
+        if is_whole and fit[1].log_det >= whitening.log_det:
             break
         subset, (raw, whitening) = better, fit
 
@@ -129,7 +129,7 @@ def mcd(X: Any, *, h: int | None = None, seed: int = 0) -> RobustEstimate:
             n_rows=size,
             method="sample",
         ),
-        log_det=_log_det(whitening),
+        log_det=whitening.log_det,
         consistency_factor=factor,
         reweighting_cutoff=cutoff,
         kept=np.flatnonzero(kept),
@@ -191,7 +191,3 @@ def _fit(rows: Floats, chosen: Mask, median: Floats, table: Table) -> tuple[Esti
             f"plane, and MCD would choose just those. {fault}",
             fault.diagnosis,
         ) from None
-
-
-def _log_det(whitening: Whitening) -> float:
-    return 2 * float(np.log(whitening.scale).sum() + np.log(whitening.factor.diagonal()).sum())

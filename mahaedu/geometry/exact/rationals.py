@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 import sympy
 
-from mahaedu._input.tables import Table, convert_cells, is_missing, read_cells
+from mahaedu._input.labelled import is_missing
+from mahaedu._input.tables import Table, convert_cells, read_cells
 
 #: The longest number read from text, and the largest power of ten in it.
 MAX_DIGITS = 1000
@@ -90,6 +91,14 @@ def as_integers(values: np.ndarray) -> tuple[np.ndarray, int] | None:
     return np.array(scaled, dtype=object).reshape(values.shape), common
 
 
+def may_hide_zero(value: Any) -> bool:
+    """Whether algebra alone can miss that a formula is 0, as in sin²t + cos²t - 1."""
+    if not isinstance(value, sympy.Expr) or value.is_Rational:
+        return False
+    powers = (power for power in value.atoms(sympy.Pow) if not power.exp.is_Integer)
+    return value.has(sympy.Function) or any(power.free_symbols for power in powers)
+
+
 def tidy(value: Any) -> sympy.Expr:
     """A value in the form a person would write it.
 
@@ -100,6 +109,9 @@ def tidy(value: Any) -> sympy.Expr:
     value = sympy.S(value)
     if value.is_Rational:
         return value
+    if may_hide_zero(value):
+        value = sympy.simplify(value)
+        return sympy.S.Zero if value.equals(0) else value
     if value.is_number:
         return sympy.expand(sympy.radsimp(value))
     factored = sympy.factor(value)

@@ -3,12 +3,17 @@
 import numpy as np
 
 from mahaedu._input.wording import listing
-from mahaedu.geometry.diagnosis import CONDITION_LIMIT, Diagnosis, Relation
-from mahaedu.geometry.matrices import Covariance
+from mahaedu.geometry.diagnosis import (
+    DOUBLE,
+    Diagnosis,
+    Relation,
+    condition_limit,
+    require_symmetric,
+)
 
-#: Relative to the correlation matrix's largest eigenvalue, anything smaller is rounding error.
-ROUNDING = 1e-14
-#: A standardised slope below this is left out of a relation.
+#: A relation is exact if the variance that it leaves over is within so many rounding errors.
+EXACT_WITHIN = 45
+#: A standardised slope below this is left out of a relation, in double precision.
 NEGLIGIBLE = 1e-7
 
 
@@ -19,30 +24,39 @@ def standardise(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return scale, matrix / scale / scale[:, None]
 
 
-def examine(covariance: Covariance) -> Diagnosis:
-    """Find the eigenvalues and, if they are too uneven, the relations among the columns."""
-    names = covariance.names
-    scale, correlation = standardise(covariance.matrix)
-    covariance.require_symmetric(np.abs(correlation - correlation.T) > 1e-9)
+def examine(
+    matrix: np.ndarray,
+    names: list[str],
+    center: np.ndarray | None = None,
+    n_rows: int | None = None,
+    rounding: float = DOUBLE,
+) -> Diagnosis:
+    """Find the eigenvalues and, if they are too uneven, the relations among the columns.
+
+    ``rounding`` is the relative error of the entries, which is larger in single precision.
+    """
+    rounding = max(rounding, DOUBLE)
+    scale, correlation = standardise(matrix)
+    require_symmetric(matrix, names, np.abs(correlation - correlation.T) > np.sqrt(rounding))
     eigenvalues = np.linalg.eigvalsh(correlation)
-    smallest, largest = eigenvalues[[0, -1]]
-    if smallest > largest / CONDITION_LIMIT:
-        return Diagnosis(names, eigenvalues)
-    if smallest < -largest / CONDITION_LIMIT:
-        return Diagnosis(names, eigenvalues, impossible=_why_impossible(correlation, names))
+    smallest, largest, limit = eigenvalues[0], eigenvalues[-1], condition_limit(rounding)
+    if smallest > largest / limit:
+        return Diagnosis(names, eigenvalues, rounding=rounding)
+    if smallest < -largest / limit:
+        return Diagnosis(names, eigenvalues, impossible=_why_impossible(correlation, names, limit))
     relations = tuple(
-        _relation(column, residual, exact, scale, covariance.center)
-        for column, residual, exact in _redundant_columns(correlation, largest)
+        _relation(column, residual, exact, scale, center, max(NEGLIGIBLE, 100 * rounding))
+        for column, residual, exact in _redundant_columns(correlation, largest, rounding)
     )
-    return Diagnosis(names, eigenvalues, relations, n_rows=covariance.n_rows)
+    return Diagnosis(names, eigenvalues, relations, n_rows=n_rows, rounding=rounding)
 
 
-def _why_impossible(correlation: np.ndarray, names: list[str]) -> str:
+def _why_impossible(correlation: np.ndarray, names: list[str], limit: float) -> str:
     variances = correlation.diagonal()
     if variances.min() < 0:
         return f"the variance of {names[variances.argmin()]} is negative"
     excess = np.abs(correlation) - np.outer(variances, variances)
-    if excess.max() > 1 / CONDITION_LIMIT:
+    if excess.max() > 1 / limit:
         i, j = sorted(np.unravel_index(excess.argmax(), excess.shape))
         return (
             f"the covariance of {names[i]} and {names[j]} is larger in size than the product of "
@@ -57,7 +71,7 @@ def _why_impossible(correlation: np.ndarray, names: list[str]) -> str:
 
 
 def _redundant_columns(
-    correlation: np.ndarray, largest: float
+    correlation: np.ndarray, largest: float, rounding: float
 ) -> list[tuple[int, np.ndarray, bool]]:
     """Regress each column on the useful ones before it, and list those with nothing left over.
 
@@ -73,24 +87,29 @@ def _redundant_columns(
         variance = residual @ correlation @ residual
         reference = largest * (residual @ residual)
         # The factor `width` makes sure that the columns kept are within the limit together.
-        if variance > width * reference / CONDITION_LIMIT:
+        if variance > width * reference / condition_limit(rounding):
             whitened[rank] = residual / np.sqrt(variance)
             rank += 1
         else:
-            found.append((column, residual, bool(variance <= ROUNDING * reference)))
+            found.append((column, residual, bool(variance <= EXACT_WITHIN * rounding * reference)))
     return found
 
 
 def _relation(
-    column: int, residual: np.ndarray, exact: bool, scale: np.ndarray, center: np.ndarray | None
+    column: int,
+    residual: np.ndarray,
+    exact: bool,
+    scale: np.ndarray,
+    center: np.ndarray | None,
+    negligible: float,
 ) -> Relation:
     """Restate a residual of standardised columns in the columns' own units."""
-    others = np.flatnonzero(np.abs(residual[:column]) > NEGLIGIBLE)
+    others = np.flatnonzero(np.abs(residual[:column]) > negligible)
     slopes = -residual[others] * scale[column] / scale[others]
     intercept = None
     if center is not None:
         intercept = float(center[column] - slopes @ center[others])
-        if abs(intercept) <= NEGLIGIBLE * (scale[column] + abs(center[column])):
+        if abs(intercept) <= negligible * (scale[column] + abs(center[column])):
             intercept = 0.0
     return Relation(
         column, dict(zip(others.tolist(), slopes.tolist(), strict=True)), intercept, exact

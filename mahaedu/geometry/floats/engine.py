@@ -1,9 +1,9 @@
 """The float engine: NumPy arithmetic on whitened differences."""
 
+import math
 from typing import Any
 
 import numpy as np
-from scipy.linalg.blas import ddot
 
 from mahaedu._input import tables
 from mahaedu._input.tables import BLOCK_ROWS
@@ -22,16 +22,20 @@ CANCELLATION = 1e-4
 LARGEST = 1e150
 
 _PLAIN_NUMBERS = {float, int, np.float64}
+_DOUBLE = np.dtype(float)
 
 
-def plain_row(row: Any, width: int) -> np.ndarray | None:
-    """A sound, unlabelled row as floats, without the cost of `read_table`; None for any other."""
-    if type(row) in (list, tuple) and _PLAIN_NUMBERS.issuperset(map(type, row)):
+def plain_row(row: Any, width: int, largest: float = LARGEST) -> np.ndarray | None:
+    """A finite, unlabelled row as floats, without the cost of `read_table`; None for any other."""
+    if type(row) is not np.ndarray:
+        if type(row) not in (list, tuple) or not _PLAIN_NUMBERS.issuperset(map(type, row)):
+            return None
         row = np.array(row)
-    if type(row) is np.ndarray and row.shape == (width,) and row.dtype.kind in "fi":
-        row = row.astype(float, copy=False)
-        return row if ddot(row, row) < LARGEST**2 else None
-    return None
+    if row.dtype is not _DOUBLE:
+        if row.dtype.kind not in "fi":
+            return None
+        row = row.astype(float)
+    return row if row.shape == (width,) and math.hypot(*row.tolist()) < largest else None
 
 
 class FloatEngine:
@@ -45,6 +49,8 @@ class FloatEngine:
     def __init__(self, matrix: np.ndarray, projection: np.ndarray | None = None) -> None:
         self._whitening = Whitening(matrix)
         self._projection = projection
+        # Between rows shorter than this, D² cannot overflow.
+        self._safe_length = LARGEST / max(1.0, np.abs(self._whitening.inverse_factor).sum())
 
     @staticmethod
     def present(values: np.ndarray) -> Any:
@@ -57,12 +63,13 @@ class FloatEngine:
 
     def quick_square(self, x: Any, y: Any) -> float | None:
         """D² between two plain rows; None for any input that must be read and checked in full."""
-        width = len(self._whitening.scale)
-        a, b = plain_row(x, width), plain_row(y, width)
+        factor = self._whitening.inverse_factor
+        a = plain_row(x, len(factor), self._safe_length)
+        b = plain_row(y, len(factor), self._safe_length)
         if a is None or b is None or self._projection is not None:
             return None
-        square = self._whitening.squared_norm(a - b)
-        return square if square < LARGEST**2 else None
+        z = factor.dot(a - b)
+        return float(z.dot(z))
 
     @np.errstate(over="ignore", invalid="ignore")
     def squared_distances(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
