@@ -2,14 +2,13 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from mahaedu._input.tables import read_table
-from mahaedu._input.wording import listing
+from mahaedu._input.wording import did_you_mean, listing
 
 #: The most columns that the covariates may take once each category has its own.
 MAX_CODED_COLUMNS = 500
@@ -25,13 +24,6 @@ class Column:
     values: np.ndarray
     levels: tuple[Hashable, ...] | None = None
 
-    def take(self, rows: np.ndarray) -> "Column":
-        """These rows alone, without the levels that none of them has."""
-        if self.levels is None:
-            return Column(self.values[rows])
-        present, codes = np.unique(self.values[rows], return_inverse=True)
-        return Column(codes, tuple(self.levels[level] for level in present))
-
 
 def require_names(names: Any, known: Sequence[Hashable], what: str, where: str) -> tuple[Any, ...]:
     """One name or several as a tuple, each of them among ``known`` and given once."""
@@ -41,12 +33,9 @@ def require_names(names: Any, known: Sequence[Hashable], what: str, where: str) 
     names = tuple(names) if pd.api.types.is_list_like(names) else (names,)
     for place, name in enumerate(names):
         if not isinstance(name, Hashable) or name not in known:
-            spellings = {str(column).strip().casefold(): column for column in known}
-            close = get_close_matches(str(name).strip().casefold(), spellings, n=1)
-            hint = f" Did you mean {spellings[close[0]]!r}?" if close else ""
             raise ValueError(
                 f"{what} names {name!r}, which is not among {where}: "
-                f"{listing(known, most=12)}.{hint}"
+                f"{listing(known, most=12)}.{did_you_mean(name, known)}"
             )
         if name in names[:place]:
             raise ValueError(f"{what} names {name!r} twice. List it once.")
@@ -110,15 +99,21 @@ def _require_distinct_labels(name: Hashable, levels: list[Hashable]) -> None:
             )
 
 
-def refuse_numbers_as_text(series: pd.Series, column: Column) -> None:
-    """Stop a measurement that was read as text from becoming one category for each value."""
-    if column.levels is None or isinstance(series.dtype, pd.CategoricalDtype):
-        return
-    labels = pd.Series(column.levels).astype(str)
+def read_covariate(data: pd.DataFrame, name: Hashable) -> Column:
+    """As `read_column`, but a measurement held as text may not become a category for each value."""
+    column = read_column(data, name)
+    if column.levels is None or isinstance(data[name].dtype, pd.CategoricalDtype):
+        return column
+    if any(digit in "".join(map(str, column.levels)) for digit in "0123456789"):
+        _refuse_numbers_as_text(name, pd.Series(column.levels).astype(str))
+    return column
+
+
+def _refuse_numbers_as_text(name: Hashable, labels: pd.Series) -> None:
     dates = labels.str.fullmatch(_DATE)
     if dates.sum() > 12 and dates.mean() > 0.5:
         raise ValueError(
-            f"Column {series.name} holds dates as text, such as {labels[dates].iloc[0]!r}. Convert "
+            f"Column {name} holds dates as text, such as {labels[dates].iloc[0]!r}. Convert "
             'it with pandas.to_datetime, or with astype("category") if these are labels.'
         )
     numeric = labels.str.fullmatch(r"\s*[-+−$£€]*\s*[\d.,' ]*\d([eE][-+]?\d+)?\s*%?\s*")
@@ -128,7 +123,7 @@ def refuse_numbers_as_text(series: pd.Series, column: Column) -> None:
     ):
         odd = f" beside {listing(map(repr, labels[~numeric]))}" if not numeric.all() else ""
         raise ValueError(
-            f"Column {series.name} holds numbers as text, such as {labels[numeric].iloc[0]!r}"
+            f"Column {name} holds numbers as text, such as {labels[numeric].iloc[0]!r}"
             f"{odd}. Convert it with pandas.to_numeric (or read it with the right decimal=), or "
             'with astype("category") if these are labels.'
         )

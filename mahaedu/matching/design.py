@@ -1,30 +1,27 @@
 """`Design`: who is compared with whom, and with what weight."""
 
 import html
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from types import MappingProxyType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
-from . import summary as account
+from mahaedu.progress import Progress
+
+from . import effects, summary
 from .balance.table import balance
-from .distances import ON_SCORE
-from .effects import effect, sensitivity
-from .matches import Matches
-from .space import Space
-
-if TYPE_CHECKING:
-    from .study import Study
+from .effects.outcome import Outcome
+from .matched import MatchedStudy
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Design:
+class Design(MatchedStudy):
     """A matched design, as made by the methods of `Study`. Print it to see what was done.
 
     Pairs, sets and weights are all read from one record, and keep the data's index and order.
@@ -32,10 +29,8 @@ class Design:
     Attributes
     ----------
     study : Study
-    method : str
-        The name of the method that made it.
-    options : mapping
-        That method's arguments.
+    options : DesignOptions
+        The method that made it, and that method's arguments, as in ``design.options.ratio``.
     matches : Matches
         The record, by row position.
     space : Space or None
@@ -44,23 +39,48 @@ class Design:
         Where the covariates of a coarsened design, or the "score" of subclasses, were cut.
     """
 
-    study: "Study"
-    method: str
-    options: Mapping[str, Any]
-    matches: Matches
-    space: Space | None = None
-    cutpoints: Mapping[Any, np.ndarray] = field(default_factory=dict)
+    def balance(
+        self, *, terms: Sequence[str] = (), second_order: bool = False, denominator: str = "average"
+    ) -> pd.DataFrame:
+        """How alike the arms are before and after matching. See `balance.table.balance`."""
+        return balance(self, terms=terms, second_order=second_order, denominator=denominator)
 
-    balance = balance
-    effect = effect
-    sensitivity = sensitivity
+    def effect(
+        self,
+        outcome: Outcome,
+        *,
+        bias_correction: Any = False,
+        adjust: bool | Sequence[str] = False,
+        level: float = 0.95,
+        target: str = "population",
+        variance: str | None = None,
+        variance_neighbours: int = 2,
+        fraction: float | None = None,
+        draws: int = 200,
+        seed: int = 0,
+        progress: Progress | None = None,
+    ) -> effects.Effect:
+        """The effect of treatment, with its standard error. See `effects.effect`."""
+        return effects.effect(
+            self,
+            outcome,
+            bias_correction=bias_correction,
+            adjust=adjust,
+            level=level,
+            target=target,
+            variance=variance,
+            variance_neighbours=variance_neighbours,
+            fraction=fraction,
+            draws=draws,
+            seed=seed,
+            progress=progress,
+        )
 
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "options", MappingProxyType(dict(self.options)))
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        parts = self.study, self.method, dict(self.options), self.matches, self.space
-        return Design, (*parts, self.cutpoints)
+    def sensitivity(
+        self, outcome: Outcome, *, alternative: str = "two-sided", alpha: float = 0.05
+    ) -> effects.Sensitivity:
+        """Rosenbaum bounds for a design made of separate pairs. See `effects.Sensitivity`."""
+        return effects.sensitivity(self, outcome, alternative=alternative, alpha=alpha)
 
     def report(self, path: str | PathLike[str], **options: Any) -> Path:
         """Write the design and its balance to one self-contained HTML page."""
@@ -68,39 +88,35 @@ class Design:
 
         return write(self, path, **options)
 
-    def redo(self, rows: Any) -> "Design":
+    def redo(self, rows: ArrayLike | slice) -> "Design":
         """The same design on the rows at these positions, with covariance and score refitted."""
-        return getattr(self.study.take(rows), self.method)(**self.options)
+        return self.study.take(rows).design(self.options)
 
-    @property
-    def estimand(self) -> str:
-        """The estimand asked for. `population` says what it has become."""
-        return self.options["estimand"]
+    def matched(self, *, weight: str = "weight", set: str = "set") -> pd.DataFrame:
+        """The matched rows of the data, with their ``weight`` and their ``set``, ready to export.
 
-    @property
-    def population(self) -> str:
-        """In words, the units whose average effect the design estimates."""
-        return account.population(self)
+        With replacement, units are reused and form no sets, so ``set`` is <NA>: `pairs` says who
+        was matched to whom. If the data has a column of either name, give another, as in
+        ``matched(weight="match_weight")``.
 
-    @property
-    def family(self) -> str:
-        """How units are compared: by "replacement", in "pairs", in "full" sets or in "strata"."""
-        if self.space is None:
-            return "strata"
-        if self.method == "full":
-            return "full"
-        return "replacement" if self.options.get("replace") else "pairs"
-
-    @property
-    def matched_on_score(self) -> bool:
-        """Whether the propensity score is the distance or makes the strata."""
-        return self.method == "subclassify" or self.options.get("distance") in ON_SCORE
-
-    @property
-    def uses_score(self) -> bool:
-        """Whether the propensity score plays any part, if only in a caliper or the order."""
-        ordered = self.family == "pairs" and self.options.get("order") in ("largest", "smallest")
-        return self.matched_on_score or ordered or self.options.get("score_caliper") is not None
+        >>> import mahaedu as me
+        >>> data = pd.DataFrame({"treat": [1, 0, 0, 0], "x": [0, 1, 2, 9]})
+        >>> me.Study(data, treatment="treat", covariates=["x"]).nearest(ratio=2).matched()
+           treat  x  weight  set
+        0      1  0     1.0    0
+        1      0  1     0.5    0
+        2      0  2     0.5    0
+        """
+        data = self.study.data
+        for option, name in (("weight", weight), ("set", set)):
+            if name in data.columns or weight == set:
+                raise ValueError(
+                    f"There would be two columns named {name!r}. Give the design's another name, "
+                    f'as in matched({option}="match_{option}").'
+                )
+        reused = self.matches.sets is None
+        sets = pd.Series(pd.NA, index=data.index, dtype="Int64") if reused else self.sets
+        return data.assign(**{weight: self.weights, set: sets})[self.matches.weights > 0]
 
     @property
     def pairs(self) -> pd.DataFrame:
@@ -145,11 +161,20 @@ class Design:
 
     @property
     def unmatched(self) -> pd.DataFrame:
-        """The ``arm`` of each row that is left out, and the ``reason``."""
+        """The ``arm`` of each row that is left out, and the ``reason``.
+
+        Rows that the study dropped for missing values come first.
+        """
         rows = np.flatnonzero(self.matches.weights == 0)
         arms = np.where(self.study.treated[rows], "treated", "control")
         table = {"arm": arms, "reason": self._reasons[rows].astype(str)}
-        return pd.DataFrame(table, index=self.study.index[rows])
+        left_out = pd.DataFrame(table, index=self.study.index[rows])
+        return pd.concat([self.dropped, left_out]) if self.study.n_dropped else left_out
+
+    @property
+    def dropped(self) -> pd.DataFrame:
+        """The ``arm`` of each row that the study dropped for a blank, and the ``reason``."""
+        return self.study.dropped
 
     @property
     def total_distance(self) -> float:
@@ -160,7 +185,7 @@ class Design:
     def effective_sample_size(self) -> pd.Series:
         """(Σw)² / Σw² in each arm: how many equally weighted units would be as precise."""
         arms = [self.matches.weights[self.study.treated == arm] for arm in (True, False)]
-        sizes = [w.sum() ** 2 / (w @ w) if w.any() else 0.0 for w in arms]
+        sizes = [summary.effective_size(weights) for weights in arms]
         return pd.Series(sizes, index=["treated", "control"], name="effective_sample_size")
 
     @property
@@ -171,11 +196,11 @@ class Design:
     @property
     def description(self) -> dict[str, str]:
         """What the design prints, as a text for each label."""
-        return account.describe(self, self._reasons)
+        return summary.describe(self, self._reasons)
 
     @cached_property
     def _reasons(self) -> np.ndarray:
-        return account.reasons(self)
+        return summary.reasons(self)
 
     def __repr__(self) -> str:
         lines = self.description

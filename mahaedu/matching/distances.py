@@ -1,18 +1,23 @@
 """Each distance as a change of coordinates, after which it is Euclidean."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Hashable, Mapping
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from mahaedu import covariance as estimators
 from mahaedu._input.tables import read_table
 from mahaedu._input.wording import listing
+from mahaedu.covariance.estimate import Estimate
 from mahaedu.geometry.matrices import read_covariance
+from mahaedu.geometry.metric import Metric
 from mahaedu.geometry.whitening import Whitening
 
 from .columns import Column, code
+
+#: The name of an estimator, a matrix, or an estimate that has a matrix.
+CovarianceChoice = str | ArrayLike | Estimate | Metric
 
 DISTANCES = {
     "mahalanobis": "Mahalanobis",
@@ -33,8 +38,11 @@ REMEDIES = "Leave the redundant covariates out of the study, or out of the dista
 
 
 def coordinates(
-    columns: Mapping[Any, Column], treated: np.ndarray, distance: str, covariance: Any
-) -> tuple[np.ndarray, list[Any]]:
+    columns: Mapping[Hashable, Column],
+    treated: np.ndarray,
+    distance: str,
+    covariance: CovarianceChoice,
+) -> tuple[np.ndarray, list[Hashable]]:
     """Points whose Euclidean distance is the one asked for, and the names of their axes.
 
     Mahalanobis distance is the same whichever level of a category is left out. The other
@@ -56,7 +64,7 @@ def coordinates(
 
 
 def _covariance(
-    X: np.ndarray, names: list[Any], treated: np.ndarray, choice: Any
+    X: np.ndarray, names: list[Hashable], treated: np.ndarray, choice: CovarianceChoice
 ) -> tuple[np.ndarray, np.ndarray | None, int | None]:
     """The matrix and, where they help to word a refusal, its centre and number of rows."""
     if not isinstance(choice, str):
@@ -79,7 +87,7 @@ def _covariance(
     return np.asarray(estimate.matrix), np.asarray(estimate.center), len(X)
 
 
-def _given(source: Any, names: list[Any]) -> np.ndarray:
+def _given(source: CovarianceChoice, names: list[Hashable]) -> np.ndarray:
     given = read_covariance(getattr(source, "covariance", source), read_table)
     labels, matrix = given.columns, np.asarray(given.matrix)
     if labels is not None and set(names) <= set(labels):
@@ -94,7 +102,7 @@ def _given(source: Any, names: list[Any]) -> np.ndarray:
     return matrix
 
 
-def _ranked(columns: Mapping[Any, Column]) -> tuple[np.ndarray, list[Any]]:
+def _ranked(columns: Mapping[Hashable, Column]) -> tuple[np.ndarray, list[Hashable]]:
     """Whitened ranks. The levels of a category imply each other, so keep the space they span."""
     X, names = code(columns, every_level=True)
     ranks = pd.DataFrame(X).rank().to_numpy()

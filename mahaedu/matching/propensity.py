@@ -17,14 +17,14 @@ MAX_STEPS = 40
 
 
 @dataclass(frozen=True, eq=False)
-class Score:
-    """The logit of each row's score and, if it was fitted, the intercept and slopes."""
+class PropensityScore:
+    """The logit of each row's score and the intercept and slopes that give it."""
 
     logit: np.ndarray
-    coefficients: np.ndarray | None = None
+    coefficients: np.ndarray
 
 
-def fit_score(X: np.ndarray, names: list[Any], treated: np.ndarray) -> Score:
+def fit_score(X: np.ndarray, names: list[Any], treated: np.ndarray) -> PropensityScore:
     """Maximise the likelihood by Newton's method, on whitened columns so that units cannot matter.
 
     >>> x = np.array([[0.0], [0], [1], [1], [1]])
@@ -61,7 +61,9 @@ def fit_score(X: np.ndarray, names: list[Any], treated: np.ndarray) -> Score:
             # Column by column, so that equal rows get exactly equal scores.
             parts = zip(slopes, X.T, moments.center, strict=True)
             logits = sum((slope * (x - mean) for slope, x, mean in parts), beta[0])
-            return Score(logits, np.concatenate([[beta[0] - slopes @ moments.center], slopes]))
+            return PropensityScore(
+                logits, np.concatenate([[beta[0] - slopes @ moments.center], slopes])
+            )
     pull = np.abs(to_slopes @ step[1:]) * whiten.scale
     culprits = listing(names[j] for j in np.flatnonzero(pull >= 0.05 * pull.max()))
     raise ValueError(
@@ -81,21 +83,26 @@ def _step_size(margin: np.ndarray, change: np.ndarray) -> float:
     return size
 
 
-def given_score(score: Any, index: pd.Index) -> Score:
-    """Check the probabilities that a user brings. A Series is aligned by index."""
-    if isinstance(score, pd.Series):
-        if not score.index.is_unique or not index.isin(score.index).all():
+def given_logit(score: object, index: pd.Index, kept: pd.Index) -> np.ndarray:
+    """The logits of the probabilities that a user brings, for the ``kept`` rows of ``index``.
+
+    A Series is aligned by its labels, and an array by position.
+    """
+    if not isinstance(score, pd.Series):
+        if np.shape(score) not in ((len(index),), (len(index), 1)):
+            raise ValueError(f"The score needs one probability for each of the {len(index)} rows.")
+        score = pd.Series(np.ravel(score), index=index)
+    if not score.index.equals(kept):
+        if not score.index.is_unique or not kept.isin(score.index).all():
             raise ValueError(
                 "The score and the data have different row labels. Give them one index."
             )
-        score = score.reindex(index)
-    values = read_table(score, what="the score").values
-    if values.shape != (len(index), 1):
-        raise ValueError(f"The score needs one probability for each of the {len(index)} rows.")
-    outside = (values[:, 0] <= 0) | (values[:, 0] >= 1)
+        score = score.reindex(kept)
+    values = read_table(score, what="the score").values[:, 0]
+    outside = (values <= 0) | (values >= 1)
     if outside.any():
         raise ValueError(
             f"The score must be a probability strictly between 0 and 1, but is not in rows "
-            f"{listing(index[outside])}. Pass a logit through scipy.special.expit first."
+            f"{listing(kept[outside])}. Pass a logit through scipy.special.expit first."
         )
-    return Score(logit(values[:, 0]))
+    return logit(values)

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,31 +11,16 @@ from mahaedu._input.wording import listing
 from ._large.pricing import near_pairs
 from ._large.search import Pool
 from .distances import COVARIANCES, DISTANCES, ON_SCORE
-from .methods.greedy import ORDERS
+from .matched import MatchedStudy
+from .options import ORDERS
 from .space import Space
-
-if TYPE_CHECKING:
-    from .design import Design
 
 ARMS = {True: "treated unit", False: "control"}
 
 
-def population(design: "Design") -> str:
-    sought, found = int(_seeks(design).sum()), int((design.matches.count > 0).sum())
-    units = {"ATT": "treated units", "ATC": "controls", "ATE": "units"}[design.estimand]
-    if found == sought:
-        return f"the {design.estimand}, for all {sought:,} {units}"
-    if not found:
-        return f"nothing, since none of the {sought:,} {units} was matched"
-    return (
-        f"the effect on the {found:,} matched {units} of {sought:,}, "
-        f"no longer the {design.estimand}"
-    )
-
-
-def reasons(design: "Design") -> np.ndarray:
+def reasons(design: MatchedStudy) -> np.ndarray:
     """Why each row is left out; empty if it is not. The first rule that bars it is named."""
-    treated, seeks = design.study.treated, _seeks(design)
+    treated, seeks = design.study.treated, design.in_population
     out = design.matches.weights == 0
     why = np.full(len(out), "", dtype=object)
     for arm in (True, False):
@@ -56,22 +40,22 @@ def reasons(design: "Design") -> np.ndarray:
 
 def _rules(space: Space) -> Iterator[tuple[str, Space]]:
     """Each rule alone within the strata, and then all of them together."""
-    bare = replace(space, bands=(), caliper=np.inf)
+    bare = replace(space, column_calipers=(), caliper=np.inf)
     if space.strata is not None:
         yield "in its stratum", bare
     there = "" if space.strata is None else "of its stratum "
-    for band in space.bands:
-        yield f"{there}within the {band.name}", replace(bare, bands=(band,))
+    for band in space.column_calipers:
+        yield f"{there}within the {band.name}", replace(bare, column_calipers=(band,))
     if space.caliper < np.inf:
         yield f"{there}within the caliper", replace(bare, caliper=space.caliper)
-    if len(space.bands) + (space.caliper < np.inf) > 1:
+    if len(space.column_calipers) + (space.caliper < np.inf) > 1:
         yield f"{there}within all the calipers at once", space
 
 
 def _barred(space: Space, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
     if not len(rows):
         return np.zeros(0, dtype=bool)
-    if space.caliper == np.inf and len(space.bands) <= 1:
+    if space.caliper == np.inf and len(space.column_calipers) <= 1:
         low, high = Pool(space, others).windows(rows)
         return low == high
     leaders = space.groups.among(rows)
@@ -79,28 +63,46 @@ def _barred(space: Space, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
     return ~np.isin(space.groups.leader[rows], pairs[0])
 
 
-def describe(design: "Design", why: np.ndarray) -> dict[str, str]:
+def describe(design: MatchedStudy, why: np.ndarray) -> dict[str, str]:
     lines = dict(_method(design))
-    sizes = design.effective_sample_size
-    for arm, label in ((True, "treated"), (False, "control")):
+    if design.study.n_dropped:
+        lines["Dropped"] = _dropped(design)
+    for arm in (True, False):
         rows = design.study.treated == arm
         left_out = Counter(why[rows].tolist())
-        matched = left_out.pop("", 0)
+        matched, size = left_out.pop("", 0), effective_size(design.matches.weights[rows])
         lines["Treated" if arm else "Controls"] = "; ".join(
-            [f"{matched:,} of {rows.sum():,} matched (effective size {sizes[label]:,.1f})"]
+            [f"{matched:,} of {rows.sum():,} matched (effective size {size:,.1f})"]
             + [f"{count:,} left out: {reason}" for reason, count in left_out.most_common()]
         )
     if design.space is not None:
         lines["Total distance"] = f"{design.total_distance:,.6g}"
-    return lines | {"Estimates": population(design)}
+    return lines | {"Estimates": design.population}
 
 
-def _method(design: "Design") -> Iterator[tuple[str, str]]:
+def effective_size(weights: np.ndarray) -> float:
+    """(Σw)² / Σw²: how many equally weighted units would be as precise."""
+    return float(weights.sum() ** 2 / (weights @ weights)) if weights.any() else 0.0
+
+
+def _dropped(design: MatchedStudy) -> str:
+    """How many rows of each arm had missing values, and the first few labels."""
+    arms = design.study.dropped["arm"]
+    words = {"treated": "treated", "control": "control", "unknown": "of unknown arm"}
+    parts = [
+        f"{len(labels):,} {word} ({listing(labels)})"
+        for arm, word in words.items()
+        if len(labels := arms.index[arms == arm])
+    ]
+    return f"{len(arms):,} for missing values, before matching: " + "; ".join(parts)
+
+
+def _method(design: MatchedStudy) -> Iterator[tuple[str, str]]:
     options, study = design.options, design.study
     yield "Design", _title(design)
-    on = listing(options.get("on") or study.covariates, most=20)
+    on = listing(options.on or study.covariates, most=20)
     if design.space is not None:
-        distance, covariance = options["distance"], options["covariance"]
+        distance, covariance = str(options.distance), options.covariance
         yield "Distance", DISTANCES[distance] + ("" if distance in ON_SCORE else f", on {on}")
         if distance in ("mahalanobis", "scaled_euclidean"):
             yield "Covariance", COVARIANCES[covariance] if isinstance(covariance, str) else "given"
@@ -119,20 +121,20 @@ def _method(design: "Design") -> Iterator[tuple[str, str]]:
         yield "Cut", "; ".join(cuts)
     if calipers := "; ".join(_calipers(design)):
         yield "Calipers", calipers
-    if options.get("exact"):
-        yield "Exact on", listing(options["exact"], most=20)
+    if options.exact:
+        yield "Exact on", listing(options.exact, most=20)
     if design.method == "nearest":
         yield from _order_and_ties(design)
     if design.family == "pairs" or design.family == "replacement":
         count = design.matches.count
-        if short := int(((count > 0) & (count < options["ratio"])).sum()):
-            yield "Short of partners", f"{short:,} with fewer than {options['ratio']}"
+        if short := int(((count > 0) & (count < options.ratio)).sum()):
+            yield "Short of partners", f"{short:,} with fewer than {options.ratio}"
     elif design.matches.sets is not None:
         yield "Matched sets", f"{design.matches.sets.max() + 1:,}"
 
 
-def _title(design: "Design") -> str:
-    ratio = f"1:{design.options.get('ratio')}"
+def _title(design: MatchedStudy) -> str:
+    ratio = f"1:{design.options.ratio}"
     return {
         "nearest": f"nearest neighbour, {ratio}, "
         + ("with replacement" if design.family == "replacement" else "without replacement"),
@@ -140,30 +142,25 @@ def _title(design: "Design") -> str:
         "full": "optimal full matching",
         "exact": "exact matching",
         "coarsened": "coarsened exact matching",
-        "subclassify": f"{design.options.get('subclasses')} subclasses of the propensity score",
+        "subclassify": f"{design.options.subclasses} subclasses of the propensity score",
     }[design.method]
 
 
-def _calipers(design: "Design") -> Iterator[str]:
+def _calipers(design: MatchedStudy) -> Iterator[str]:
     options = design.options
-    if options.get("caliper") is not None:
-        yield f"{float(options['caliper']):,.6g} on the distance"
-    if options.get("score_caliper") is not None and design.space is not None:
-        width = round(design.space.bands[0].width, 9)
-        yield f"{float(options['score_caliper']):g} SD ({width:.4g}) on the logit of the score"
-    for name, width in (options.get("covariate_calipers") or {}).items():
+    if options.caliper is not None:
+        yield f"{float(options.caliper):,.6g} on the distance"
+    if options.score_caliper is not None and design.space is not None:
+        width = round(design.space.column_calipers[0].width, 9)
+        yield f"{float(options.score_caliper):g} SD ({width:.4g}) on the logit of the score"
+    for name, width in options.covariate_calipers.items():
         yield f"{float(width):,.6g} on {name}"
 
 
-def _order_and_ties(design: "Design") -> Iterator[tuple[str, str]]:
-    order, rule = design.options["order"], "all kept and sharing the weight"
+def _order_and_ties(design: MatchedStudy) -> Iterator[tuple[str, str]]:
+    order, rule = design.options.order, "all kept and sharing the weight"
     if design.family == "pairs":
-        seed = f", seed {design.options['seed']}" if order == "random" else ""
-        yield "Order", f"{order} ({ORDERS[order]}{seed})"
+        seed = f", seed {design.options.seed}" if order == "random" else ""
+        yield "Order", f"{order} ({ORDERS[str(order)]}{seed})"
         rule = "each won by the lowest row"
     yield "Ties", f"{design.ties:,} met, {rule}" if design.ties else "none met"
-
-
-def _seeks(design: "Design") -> np.ndarray:
-    """Which rows belong to the estimand's population."""
-    return (design.study.treated == (design.estimand == "ATT")) | (design.estimand == "ATE")

@@ -73,3 +73,30 @@ def test_redo_equals_starting_afresh(method):
         for table in (data, data.iloc[rows].reset_index(drop=True))
     )
     pd.testing.assert_series_equal(whole.redo(rows).weights, part.weights)
+
+
+def test_the_matched_rows_carry_their_weights_and_sets():
+    study = study_of([0, 10], [11, 50, 1], y=[1, 2, 3, 4, 5])
+    table = study.nearest().matched()
+    assert table[["y", "weight", "set"]].to_numpy().tolist() == [
+        [1, 1, 0],
+        [2, 1, 1],
+        [3, 1, 1],
+        [5, 1, 0],
+    ]
+    assert study.nearest(replace=True).matched().set.isna().all()
+
+
+def test_the_matched_rows_overwrite_no_column():
+    design = study_of([0], [1], weight=[70, 80]).nearest()
+    with pytest.raises(ValueError, match='weight="match_weight"'):
+        design.matched()
+    assert list(design.matched(weight="match_weight").weight) == [70, 80]
+
+
+def test_the_options_are_a_frozen_value_that_remakes_the_design():
+    design = study_of([0, 2], [1, 4, 5]).optimal(ratio=2, caliper=1)
+    assert (design.options.ratio, design.options.caliper) == (2, 1)
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        design.options.ratio = 1
+    assert design.study.design(design.options).pairs.equals(design.pairs)

@@ -35,11 +35,11 @@ def greedy_by_hand(design):
     table = focal_table(design)
     D, score = table.to_numpy(copy=True), design.study.logit[table.index].to_numpy()
     pairs = set()
-    for _ in range(design.options["ratio"]):
+    for _ in range(design.options.ratio):
         waiting, at_start = np.ones(len(D), dtype=bool), D.min(axis=1)
         while (waiting := waiting & ((nearest := D.min(axis=1)) < np.inf)).any():
             keys = {"data": np.zeros(len(D)), "closest": nearest, "farthest": -at_start}
-            key = (keys | {"largest": -score, "smallest": score})[design.options["order"]]
+            key = (keys | {"largest": -score, "smallest": score})[design.options.order]
             i = np.argmax(waiting & (key <= key[waiting].min() + TIE))
             j = np.argmax(D[i] <= nearest[i] + TIE)
             pairs.add((table.index[i], table.columns[j]))

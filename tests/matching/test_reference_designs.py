@@ -56,7 +56,7 @@ def test_propensity_score(case):
     assert_close(study.logit[: len(want["logit"])], want["logit"], case)
     likelihood = np.where(study.treated, study.score, 1 - study.score)
     assert_close(np.log(likelihood).sum(), want["log_likelihood"], case)
-    width = study.nearest(score_caliper=0.2).space.bands[0].width
+    width = study.nearest(score_caliper=0.2).space.column_calipers[0].width
     assert_close(width, want["caliper_0.2"]["matchit_logit"], case)
     assert_close(0.2 * study.score.std(), want["caliper_0.2"]["matchit_probability"], case)
 
@@ -76,8 +76,8 @@ def in_matchit_terms(design):
     }
     if design.method == "subclassify":
         fields["score_cutpoints"] = design.cutpoints["score"]
-    if design.options.get("score_caliper"):
-        fields["caliper_width"] = design.space.bands[0].width
+    if design.options.score_caliper:
+        fields["caliper_width"] = design.space.column_calipers[0].width
     return fields
 
 

@@ -218,3 +218,70 @@ def test_bad_covariates(data, columns, distance, message):
 def test_bad_options(data, method, options, message):
     with pytest.raises(ValueError, match=message):
         getattr(make(data), method)(**options)
+
+
+def test_a_redefined_column_is_read_afresh(data):
+    study = make(data)
+    for values in (data.age > 40, data.income > 20_000):
+        study.data["block"] = values
+        pairs = study.nearest(exact="block").pairs
+        assert list(values[pairs.treated]) == list(values[pairs.control])
+
+
+def test_a_changed_covariate_reaches_the_distance_and_the_score(data):
+    study, changed = make(data), data.assign(income=np.log(data.income))
+    study.nearest(score_caliper=1)
+    study.data["income"] = changed.income
+    pd.testing.assert_series_equal(study.score, make(changed).score)
+    assert study.nearest().pairs.equals(make(changed).nearest().pairs)
+
+
+def test_a_changed_treatment_is_refused(data):
+    study = make(data)
+    study.data["treat"] = 1 - data.treat
+    with pytest.raises(ValueError, match="treat was changed.*new Study"):
+        study.nearest()
+
+
+@pytest.fixture
+def with_blanks(data):
+    data = data.astype({"treat": float, "age": float})
+    data.loc[[1000, 999], "age"] = np.nan
+    data.loc[[999, 995], "region"] = [None, "  "]
+    data.loc[990, "treat"] = np.nan
+    return data.assign(note=None)
+
+
+def test_blanks_are_refused_with_a_remedy_that_works(with_blanks):
+    with pytest.raises(ValueError, match='missing values.*missing="drop"'):
+        make(with_blanks)
+    complete = with_blanks.drop([1000, 999, 995, 990])
+    assert make(with_blanks, missing="drop").optimal().pairs.equals(make(complete).optimal().pairs)
+
+
+def test_the_dropped_are_accounted_for_by_arm_and_id(with_blanks):
+    design = make(with_blanks, missing="drop").nearest()
+    assert list(design.dropped.itertuples(name=None)) == [
+        (1000, "treated", "missing age"),
+        (999, "control", "missing age, region"),
+        (995, "control", "missing region"),
+        (990, "unknown", "missing treat"),
+    ]
+    assert design.study.dropped_data.equals(with_blanks.loc[design.dropped.index])
+    assert sorted([*design.unmatched.index, *design.matched().index]) == sorted(with_blanks.index)
+    assert "1 treated (1000); 2 control (999, 995); 1 of unknown arm (990)" in repr(design)
+    assert "26 matched treated units of 27 (1 dropped" in design.population
+    assert make(with_blanks.iloc[11:], missing="drop").dropped.empty
+
+
+def test_a_score_that_is_brought_follows_the_dropped_rows(with_blanks):
+    score = np.linspace(0.1, 0.9, 80)
+    table = with_blanks.assign(own=score)
+    for given in (score, table.own, "own"):
+        study = make(table, score=given, missing="drop")
+        np.testing.assert_allclose(study.score, table.own[study.index])
+
+
+def test_dropping_every_row_is_refused(with_blanks):
+    with pytest.raises(ValueError, match="note alone is missing in 80 of 80"):
+        make(with_blanks, covariates=["age", "note"], missing="drop")

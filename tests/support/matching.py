@@ -77,20 +77,20 @@ def as_if_large(*, tree):
 def allowed_distances(design):
     """The treated-by-control table, with inf wherever one of the design's rules forbids a pair."""
     study, options = design.study, design.options
-    table = study.distances(**{key: options[key] for key in ("distance", "covariance", "on")})
+    table = study.distances(**{key: getattr(options, key) for key in ("distance", "covariance", "on")})
 
     def gaps(values):
         values = np.asarray(values, dtype=float)
         return np.abs(np.subtract.outer(values[study.treated], values[~study.treated]))
 
     excess = [np.zeros(table.shape)]
-    if options["caliper"] is not None:
-        excess.append(table.to_numpy() - options["caliper"])
-    if options["score_caliper"] is not None:
-        excess.append(gaps(study.logit) - options["score_caliper"] * study.logit.std())
-    for name, width in (options["covariate_calipers"] or {}).items():
+    if options.caliper is not None:
+        excess.append(table.to_numpy() - options.caliper)
+    if options.score_caliper is not None:
+        excess.append(gaps(study.logit) - options.score_caliper * study.logit.std())
+    for name, width in (options.covariate_calipers or {}).items():
         excess.append(gaps(study.data[name]) - width)
-    excess += [gaps(study.data[name].factorize()[0]) for name in options["exact"] or ()]
+    excess += [gaps(study.data[name].factorize()[0]) for name in options.exact or ()]
     return table.mask(np.max(excess, axis=0) > TIE, np.inf)
 
 
@@ -132,7 +132,7 @@ def check(design):
         assert (ones * zeros).sum() == len(pairs)
         assert design.family == "strata" or (np.minimum(ones, zeros) == 1).all()
     if design.family == "pairs":
-        assert links.partner.is_unique and (1 / shares <= design.options["ratio"] + TIE).all()
+        assert links.partner.is_unique and (1 / shares <= design.options.ratio + TIE).all()
     if design.family != "strata":
         _check_distances(design, pairs)
 

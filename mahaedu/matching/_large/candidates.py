@@ -47,7 +47,7 @@ class Candidates:
         self.demand = np.ceil(size[self.rows] * ratio / size[self.columns].mean()).astype(np.intp)
         # A pair earns more than any total distance, and a row's first pair earns that twice.
         # If all pairs are allowed, one more displaces no other, and a small reward keeps digits.
-        restricted = space.bands or space.caliper < np.inf
+        restricted = space.column_calipers or space.caliper < np.inf
         most = min(split * ratio, len(space.points) - split) if restricted else 1
         self.reward = reward or min(space.extent, space.caliper) * (most + 1)
         rewards = np.zeros(len(self.leader))

@@ -23,7 +23,10 @@ class InCells(Partners):
 
     def __init__(self, space: Space, others: np.ndarray) -> None:
         super().__init__(space)
-        self._band, self._rest = space.bands[0], replace(space, bands=space.bands[1:])
+        self._band, self._rest = (
+            space.column_calipers[0],
+            replace(space, column_calipers=space.column_calipers[1:]),
+        )
         cell = space.cells.leader
         self._rows = others[np.lexsort((self._band.values[others], cell[others]))]
         self._free = self._rows.copy()  # a row that is used up becomes len(cell)
@@ -71,6 +74,6 @@ class InCells(Partners):
         low, high = values.searchsorted(value - width), values.searchsorted(value + width, "right")
         rows = self._free[start + low : start + high]
         rows = rows[rows < len(self._place)]
-        if self._rest.bands:
-            return rows[np.logical_not(self._rest.outside_bands(np.array(group), rows))]
+        if self._rest.column_calipers:
+            return rows[np.logical_not(self._rest.outside_column_calipers(np.array(group), rows))]
         return rows

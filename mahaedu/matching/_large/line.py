@@ -72,7 +72,10 @@ def _windows(space: Space, rows: np.ndarray, columns: np.ndarray) -> tuple[np.nd
     ahead = x[columns].searchsorted(x[rows]) - turn
     low = np.minimum.accumulate(ahead[::-1])[::-1] + turn - 1
     high = np.maximum.accumulate(ahead) + turn + 1
-    for values, width in [(x, space.caliper), *((band.values, band.width) for band in space.bands)]:
+    for values, width in [
+        (x, space.caliper),
+        *((band.values, band.width) for band in space.column_calipers),
+    ]:
         low = np.maximum(low, values[columns].searchsorted(values[rows] - width, "left"))
         high = np.minimum(high, values[columns].searchsorted(values[rows] + width, "right"))
     return low, high

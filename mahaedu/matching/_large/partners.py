@@ -6,7 +6,7 @@ from math import inf
 
 import numpy as np
 
-from mahaedu.matching.space import Band, Space
+from mahaedu.matching.space import ColumnCaliper, Space
 
 from .search import Pool
 
@@ -60,7 +60,8 @@ class OnLine(Partners):
         super().__init__(space)
         x, groups = space.points[:, 0], space.groups.among(focal)
         pool = Pool(
-            replace(space, bands=space.bands or (Band("", x, inf),)), space.groups.among(others)
+            replace(space, column_calipers=space.column_calipers or (ColumnCaliper("", x, inf),)),
+            space.groups.among(others),
         )
         places = np.array([pool.windows(groups, width=0)[0], *pool.windows(groups)])
         # Places count from 1, with a place at each end that is never used up.

@@ -51,7 +51,7 @@ def near_pairs(
 
 def _spread_out(space: Space) -> Space:
     """The space with a band's variable as a short extra axis, which breaks the ties at a point."""
-    values, size = space.bands[0].values, np.ptp(space.points) or 1
+    values, size = space.column_calipers[0].values, np.ptp(space.points) or 1
     axis = (values - values.mean()) / (np.ptp(values) or 1) * size / 10
     return replace(space, points=np.column_stack([space.points, axis]), caliper=np.inf)
 
@@ -130,7 +130,7 @@ def bargains(
     best += hands.shape[1] * np.arange(count)
     pairs = np.array([np.repeat(rows, count), columns[best.ravel()]])
     distance = space.between(*pairs)
-    distance[(distance > space.caliper) | space.outside_bands(*pairs)] = np.inf
+    distance[(distance > space.caliper) | space.outside_column_calipers(*pairs)] = np.inf
     return pairs[:, distance < np.inf], (distance.reshape(best.shape) - bonus[best]).min(axis=1)
 
 

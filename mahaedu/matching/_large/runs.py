@@ -59,8 +59,10 @@ class RunSearch:
     """The search for runs along the band with the most values. Cells agree in the other bands."""
 
     def __init__(self, space: Space) -> None:
-        *others, self.band = sorted(space.bands, key=lambda band: len(pd.unique(band.values)))
-        self.space, self.coarse = space, replace(space, bands=tuple(others))
+        *others, self.band = sorted(
+            space.column_calipers, key=lambda band: len(pd.unique(band.values))
+        )
+        self.space, self.coarse = space, replace(space, column_calipers=tuple(others))
 
     def is_worthwhile(self) -> bool:
         """Whether the cells are few, or else the band leaves the average row a crowd of ties."""
@@ -79,7 +81,9 @@ class RunSearch:
         low = in_order.searchsorted(values[queries] - width, "left")
         high = in_order.searchsorted(values[queries] + width, "right")
         keys, window = keys[rows], np.column_stack([low, high])
-        first, last = Pool(replace(self.space, bands=(self.band,)), targets).windows(queries)
+        first, last = Pool(replace(self.space, column_calipers=(self.band,)), targets).windows(
+            queries
+        )
         need = np.minimum(k, last - first)
 
         pool, ask = Pool(self.coarse, cells.among(targets)), 1

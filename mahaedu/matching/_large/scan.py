@@ -55,8 +55,8 @@ class Scanner:
             stop += (start - stop) % fold
             squares = left[block] @ self.columns[:, start:stop]  # never above the true squares
             _mask_windows(squares, low[block] - start, high[block] - start)
-            if self.other_bands.bands:
-                outside = self.other_bands.outside_bands(
+            if self.other_bands.column_calipers:
+                outside = self.other_bands.outside_column_calipers(
                     queries[block, None], self.rows[start:stop]
                 )
                 np.putmask(squares, outside, FAR)

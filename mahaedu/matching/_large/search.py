@@ -44,9 +44,11 @@ class Pool:
         self.space = space
         self.free = np.zeros(len(space.points), dtype=bool)
         self.free[rows] = True
-        bands = sorted(space.bands, key=lambda band: band.width / (band.values.std() or np.inf))
+        bands = sorted(
+            space.column_calipers, key=lambda band: band.width / (band.values.std() or np.inf)
+        )
         self._band = bands[0] if bands else None
-        self._other_bands = replace(space, bands=tuple(bands[1:]))
+        self._other_bands = replace(space, column_calipers=tuple(bands[1:]))
         self._keys = np.zeros(len(rows), dtype=np.intp)
         if self._band:
             rows = rows[np.argsort(self._band.values[rows])]
@@ -154,7 +156,7 @@ class Pool:
         distance, at = self._tree.query(self._lifted(queries), ask, distance_upper_bound=bound)
         row = self._planted.take(at, mode="clip")
         allowed = (distance <= min(self.space.caliper, bound)) & self.free[row]
-        allowed &= np.logical_not(self.space.outside_bands(queries[:, None], row))
+        allowed &= np.logical_not(self.space.outside_column_calipers(queries[:, None], row))
         kth = np.where(allowed & (allowed.cumsum(axis=1) == k), distance, np.inf).min(axis=1)
         limit = self.space.reach(kth)
         done = (distance[:, -1] > limit) | (distance[:, -1] == np.inf)

@@ -39,7 +39,7 @@ def is_numeric(column: pd.Series) -> bool:
 def columns_of(design: Design) -> list[Hashable]:
     """The covariates, and any other column that the design constrains."""
     options = design.options
-    constrained = [*(options.get("exact") or ()), *(options.get("covariate_calipers") or ())]
+    constrained = [*options.exact, *options.covariate_calipers]
     return list(dict.fromkeys([*design.study.covariates, *constrained]))
 
 

@@ -10,17 +10,24 @@ from mahaedu.matching._large.cells import MAX_CELLS, InCells
 from mahaedu.matching._large.partners import OnLine, Partners
 from mahaedu.matching._large.shortlists import LOOK_AHEAD, Shortlists
 from mahaedu.matching.matches import Matches
+from mahaedu.matching.options import DesignOptions
 from mahaedu.matching.space import TIE, Space
 from mahaedu.progress import Progress
 
-ORDERS = {
-    "closest": "closest pair first",
-    "data": "in the order of the rows",
-    "farthest": "the unit farthest from its nearest partner first",
-    "largest": "largest score first",
-    "smallest": "smallest score first",
-    "random": "at random",
-}
+
+def match(
+    space: Space, options: DesignOptions, logit: np.ndarray | None, progress: Progress
+) -> Matches:
+    order, n = str(options.order), len(space.points)
+    priority = np.arange(n) if order == "data" else None
+    if order in ("largest", "smallest"):
+        priority = logit * (-1 if order == "largest" else 1)
+    if order == "random":
+        priority = np.random.default_rng(options.seed).permutation(n)
+    focal, others = space.sides(options.estimand)
+    return greedy(
+        space, focal, others, ratio=options.ratio, order=order, priority=priority, progress=progress
+    )
 
 
 def greedy(

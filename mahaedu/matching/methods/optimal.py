@@ -9,11 +9,16 @@ from mahaedu.matching._large.assignment import assign
 from mahaedu.matching._large.groups import within
 from mahaedu.matching._large.pricing import near_pairs
 from mahaedu.matching.matches import Matches
+from mahaedu.matching.options import DesignOptions
 from mahaedu.matching.space import Space
 from mahaedu.progress import Progress
 
 #: The most matched pairs to be chosen in one stratum. The pairs to choose from have no limit.
 MAX_OPTIMAL = 250_000
+
+
+def match(space: Space, options: DesignOptions, progress: Progress) -> Matches:
+    return optimal_pairs(space, *space.sides(options.estimand), options.ratio, progress)
 
 
 def optimal_pairs(

@@ -8,9 +8,24 @@ import numpy as np
 
 from mahaedu.matching._large.runs import Runs, RunSearch
 from mahaedu.matching._large.search import Pool
-from mahaedu.matching.matches import Matches
+from mahaedu.matching.matches import MAX_PAIRS, Matches
+from mahaedu.matching.options import DesignOptions
 from mahaedu.matching.space import Space
 from mahaedu.progress import Progress, silent
+
+
+def match(space: Space, options: DesignOptions, progress: Progress) -> Matches:
+    """The design of ``study.nearest(replace=True)``. For the ATE, both arms seek partners."""
+    focal, others = space.sides(options.estimand)
+    wanted = options.ratio * (len(space.points) if options.estimand == "ATE" else len(focal))
+    if wanted > MAX_PAIRS:
+        raise ValueError(
+            f"ratio={options.ratio} asks for {wanted:,} pairs, over the limit of {MAX_PAIRS:,}. "
+            "Lower it, or use full() or subclassify() to give every row a weight."
+        )
+    if options.estimand == "ATE":
+        return both_ways(space, options.ratio, progress)
+    return neighbours(space, focal, others, options.ratio, progress)
 
 
 def neighbours(
@@ -27,7 +42,7 @@ def neighbours(
     groups = space.groups.split(sources).split(targets)
     leaders = groups.among(sources)
     record: Callable[..., Matches] = Matches
-    if space.bands and (search := RunSearch(space)).is_worthwhile():
+    if space.column_calipers and (search := RunSearch(space)).is_worthwhile():
         rows, found = search.nearest(leaders, targets, k)
         record, sizes = partial(Runs, rows=rows), found.row[:, 1] - found.row[:, 0]
     else:

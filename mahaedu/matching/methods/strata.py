@@ -1,16 +1,16 @@
 """Designs that compare the arms within strata: exact, coarsened and by subclasses of the score."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from mahaedu.matching._large.groups import Groups
+from mahaedu.matching._large.groups import Groups, combine
 from mahaedu.matching.columns import Column, require_names
 from mahaedu.matching.matches import Matches
-from mahaedu.matching.options import require_count
+from mahaedu.matching.options import DesignOptions, require_count
 
 #: The most bins for one covariate.
 MAX_BINS = 1_000_000
@@ -28,6 +28,31 @@ def stratify(strata: np.ndarray, treated: np.ndarray, estimand: str) -> Matches:
     sets = np.where(kept, kept.cumsum() - 1, -1)[strata]
     distance = np.full(len(units) * len(source), np.nan)
     return Matches(groups, np.concatenate(source), np.concatenate(target), distance, np.nan, sets)
+
+
+def match(
+    columns: Mapping[Hashable, Column], treated: np.ndarray, options: DesignOptions
+) -> tuple[Matches, dict[Hashable, np.ndarray]]:
+    """Exact or coarsened matching, and the cutpoints. A stratum is one combination of bins."""
+    cuts = cutpoints(columns, options.bins) if options.method == "coarsened" else {}
+    keys = [
+        bin_numbers(column.values, cuts[name]) if name in cuts else column.values
+        for name, column in columns.items()
+    ]
+    return stratify(combine(keys, len(treated)), treated, options.estimand), cuts
+
+
+def subclassify(
+    score: np.ndarray, treated: np.ndarray, options: DesignOptions
+) -> tuple[Matches, dict[Hashable, np.ndarray]]:
+    """Strata between quantiles of the score in the estimand's population, and the cutpoints."""
+    estimand = options.estimand
+    target = score if estimand == "ATE" else score[treated == (estimand == "ATT")]
+    count = require_count(
+        options.subclasses, "subclasses", most=len(target), because=" (one for each unit)"
+    )
+    cuts = np.quantile(target, np.arange(1, count) / count)
+    return stratify(bin_numbers(score, cuts), treated, estimand), {"score": cuts}
 
 
 def cutpoints(columns: Mapping[Any, Column], bins: Any) -> dict[Any, np.ndarray]:

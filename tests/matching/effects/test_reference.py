@@ -15,7 +15,7 @@ def test_abadie_imbens(case):
         old, terms = design.study, ["logit"]
         data = old.data.assign(logit=old.logit)
         study = me.Study(data, treatment=old.treatment, covariates=old.covariates)
-        design = study.nearest(**design.options)
+        design = study.design(design.options)
     for fit in case["result"]["fits"]:
         for target in ("population", "sample"):
             got = design.effect(

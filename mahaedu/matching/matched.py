@@ -1,0 +1,79 @@
+"""`MatchedStudy`: the facts of a design, from which its balance and effects are computed."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .matches import Matches
+from .options import DesignOptions
+from .space import Space
+
+if TYPE_CHECKING:
+    from .study import Study
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class MatchedStudy:
+    """A study, the options it was matched with, and the matches. `Design` adds what users call."""
+
+    study: "Study"
+    options: DesignOptions
+    matches: Matches
+    space: Space | None = None
+    cutpoints: Mapping[Hashable, np.ndarray] = field(default_factory=dict)
+
+    def redo(self, rows: ArrayLike | slice) -> "MatchedStudy":
+        """The same design on the rows at these positions, with covariance and score refitted."""
+        return self.study.take(rows).design(self.options)
+
+    @property
+    def method(self) -> str:
+        """The name of the method of `Study` that made it."""
+        return self.options.method
+
+    @property
+    def estimand(self) -> str:
+        """The estimand asked for. `population` says what it has become."""
+        return self.options.estimand
+
+    @property
+    def family(self) -> str:
+        """How units are compared: by "replacement", in "pairs", in "full" sets or in "strata"."""
+        return self.options.family
+
+    @property
+    def matched_on_score(self) -> bool:
+        """Whether the propensity score is the distance or makes the strata."""
+        return self.options.matched_on_score
+
+    @property
+    def uses_score(self) -> bool:
+        """Whether the propensity score plays any part, if only in a caliper or the order."""
+        return self.options.uses_score
+
+    @property
+    def in_population(self) -> np.ndarray:
+        """Which rows belong to the estimand's population, whether or not they were matched."""
+        return (self.study.treated == (self.estimand == "ATT")) | (self.estimand == "ATE")
+
+    @property
+    def population(self) -> str:
+        """In words, the units whose average effect the design estimates."""
+        sought, found = int(self.in_population.sum()), int((self.matches.count > 0).sum())
+        units = {"ATT": "treated units", "ATC": "controls", "ATE": "units"}[self.estimand]
+        arms = {"ATT": ["treated"], "ATC": ["control"], "ATE": ["treated", "control", "unknown"]}
+        dropped = 0
+        if self.study.n_dropped:
+            dropped = int(self.study.dropped["arm"].isin(arms[self.estimand]).sum())
+        if not found:
+            return f"nothing, since none of the {sought + dropped:,} {units} was matched"
+        if found == sought + dropped:
+            return f"the {self.estimand}, for all {sought:,} {units}"
+        blanks = f" ({dropped:,} dropped for missing values)" if dropped else ""
+        return (
+            f"the effect on the {found:,} matched {units} of {sought + dropped:,}{blanks}, "
+            f"no longer the {self.estimand}"
+        )
