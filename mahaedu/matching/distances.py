@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from mahaedu import covariance as estimators
 from mahaedu._input.tables import read_table
 from mahaedu._input.wording import listing
-from mahaedu.covariance.estimate import Estimate
+from mahaedu.geometry.estimate import Estimate
 from mahaedu.geometry.matrices import read_covariance
 from mahaedu.geometry.metric import Metric
 from mahaedu.geometry.whitening import Whitening
@@ -35,6 +35,7 @@ COVARIANCES = {
     "ledoit_wolf": "ledoit_wolf (shrunk on standardised columns, all rows)",
 }
 REMEDIES = "Leave the redundant covariates out of the study, or out of the distance with on=."
+SHRINK = 'Or shrink the covariance, with covariance="ledoit_wolf".'
 
 
 def coordinates(
@@ -58,7 +59,7 @@ def coordinates(
     if distance == "scaled_euclidean":
         matrix, n_rows = np.diag(matrix.diagonal()), None
     whiten = Whitening.checked(
-        matrix, columns=names, center=center, n_rows=n_rows, remedies=REMEDIES
+        matrix, columns=names, center=center, n_rows=n_rows, remedies=REMEDIES, shrink=SHRINK
     )
     return whiten(X - X.mean(axis=0)), names
 
