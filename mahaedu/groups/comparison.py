@@ -139,8 +139,8 @@ class Comparison:
         from .interval import distance_interval
 
         n1, n2 = self._groups.sizes
-        k = n1 * n2 / (n1 + n2)
-        return distance_interval(self._numeric_f(), self.degrees_of_freedom, k, self.level)
+        m = n1 * n2 / (n1 + n2)
+        return distance_interval(self._numeric_f(), self.degrees_of_freedom, m, self.level)
 
     @property
     def _has_symbols(self) -> bool:

@@ -1,7 +1,7 @@
 """A confidence interval for the distance Δ between two populations.
 
-The F ratio of Hotelling's test follows the noncentral F law, with noncentrality kΔ², where
-k = n₁n₂/(n₁ + n₂). The interval holds each Δ under which the ratio seen is in neither tail
+The F ratio of Hotelling's test follows the noncentral F law, with noncentrality mΔ², where
+m = n₁n₂/(n₁ + n₂). The interval holds each Δ under which the ratio seen is in neither tail
 (Reiser, 2001).
 """
 
@@ -15,7 +15,7 @@ LARGE = 1e7
 
 
 def distance_interval(
-    ratio: float, degrees: tuple[int, int], k: float, level: float
+    ratio: float, degrees: tuple[int, int], m: float, level: float
 ) -> tuple[float, float]:
     """The limits for Δ, given the F ratio and its two degrees of freedom."""
     tail = (1 - level) / 2
@@ -24,11 +24,11 @@ def distance_interval(
         """The Δ under which a smaller ratio has this chance. The chance falls as Δ grows."""
 
         def excess(distance: float) -> float:
-            return chance_below(ratio, degrees, k * distance**2) - chance
+            return chance_below(ratio, degrees, m * distance**2) - chance
 
         if excess(0) <= 0:
             return 0.0
-        beyond = math.sqrt(degrees[0] * (ratio + 1) / k)
+        beyond = math.sqrt(degrees[0] * (ratio + 1) / m)
         while excess(beyond) > 0:
             beyond *= 2
         return brentq(excess, 0, beyond)

@@ -8,6 +8,9 @@ from .geometry import Collapse as Collapse
 from .geometry import EllipseExplorer as EllipseExplorer
 from .geometry import Ranking as Ranking
 from .geometry import Whitening as Whitening
+from .groups import Boundary as Boundary
+from .groups import Leverage as Leverage
+from .groups import TwoGroups as TwoGroups
 from .matching import CaliperSlider as CaliperSlider
 from .matching import MatchingPlayground as MatchingPlayground
 from .matching import Stratification as Stratification
