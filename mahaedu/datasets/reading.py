@@ -1,11 +1,7 @@
-"""Turn a CSV file, as it was really saved, into a table of numbers and categories."""
+"""Turn a CSV or Excel file into a table of numbers and categories, changing no value."""
 
-import re
-from collections import Counter
-from collections.abc import Collection, Sequence
-from dataclasses import replace
-from itertools import compress
-from operator import itemgetter
+from collections.abc import Collection
+from dataclasses import dataclass
 from os import PathLike
 
 import numpy as np
@@ -13,189 +9,210 @@ import pandas as pd
 
 from mahaedu._input import csvfile
 
-MISSING = {"", "na", "n/a", "#n/a", "nan", "null", ".", "-", "–", "—"}
-TOTALS = {"total", "totals", "grand total", "sum"}
-ANSWERS = {"true": 1, "false": 0, "yes": 1, "no": 0}
+from .numerals import MARKS, read_number, read_numbers
 
-_CURRENCY = r"(?:[$€£¥]\s?)?"
-_NUMBERS = {
-    mark: re.compile(
-        rf"(?P<bracket>\()?{_CURRENCY}(?P<sign>[-+−]?){_CURRENCY}(?=[{mark}]?\d)"
-        rf"(?P<whole>[1-9]\d{{0,2}}(?:[{group}\s'’]\d{{3}})+|\d*)(?:[{mark}](?P<part>\d*))?"
-        r"(?:[eE](?P<power>[-+]?\d{1,3}))?\s?(?P<unit>[%$€£¥]?)(?(bracket)\))"
-    )
-    for mark, group in [(".", ","), (",", ".")]
-}
-_NOT_A_DIGIT = re.compile(r"\D")
-_PLAIN = {mark: re.compile(rf"[-+{mark}0-9eE]*") for mark in _NUMBERS}
+#: What stands for a missing value among numbers. Among words, "NA" may be Namibia.
+NO_NUMBER = {"na", "n/a", "nan", "null", ".", "-", "–", "—"}
+ANSWERS = {"true": 1, "false": 0, "yes": 1, "no": 0}
+#: Labels of the rows that a spreadsheet keeps under its table.
+SUMMARIES = {"total", "totals", "grand total", "sum", "average", "avg", "mean", "median", "count"}
 
 
 def read_csv(
-    path: str | PathLike[str], *, decimal: str | None = None, text: Collection[str] = ()
+    path: str | PathLike[str],
+    *,
+    decimal: str | None = None,
+    text: Collection[str] = (),
+    missing: Collection[str] = (),
 ) -> pd.DataFrame:
-    """Read your own data, whichever program or country the CSV file comes from.
+    """Read your own data, whichever program or country the file comes from.
 
-    The separator is found. Titles above the header, empty rows and a last row headed "Total" or
-    "Sum" are left out.
+    The separator is found. Titles above the header and empty rows are left out, and so are last
+    rows headed "Total", "Average" or the like whose numbers summarise the rows above.
 
     Numbers may have a decimal comma, thousands separators, a currency sign or a per cent sign
-    (12% is 0.12). A column of yes and no, or true and false, becomes 1 and 0. An empty cell,
-    ``NA``, ``N/A``, ``NaN``, ``null``, a full stop or a dash is a missing value. In a text column,
-    spellings that differ only in capitals become the commonest one. Dates stay text.
+    (12% is 0.12). A column of yes and no, or true and false, becomes 1 and 0. In such columns
+    ``NA``, ``N/A``, ``NaN``, ``null``, a full stop or a dash is a missing value. Words and dates
+    stay as typed, and only an empty cell or ``#N/A`` is missing among them.
 
     Parameters
     ----------
     path : path
-        A UTF-8 file of at most 200 MB and 5,000 columns.
+        An .xlsx workbook, or text in UTF-8, UTF-16 or Windows-1252; at most 200 MB and 5,000
+        columns. Save text in other alphabets as "CSV UTF-8".
     decimal : {".", ","}, optional
-        The decimal mark. It is needed only if nothing in the file shows whether 1,234 is about
-        one or about a thousand.
+        The decimal mark, for a column that does not show whether 1,234 is about one or about a
+        thousand.
     text : list of str
         Columns to keep exactly as typed, such as identifiers.
+    missing : list of str
+        More spellings of a missing value, such as ``["NA", "-99"]``, in every other column.
 
     Raises
     ------
     ValueError
-        If a number is ambiguous, a column of numbers has a stray word in it, or two columns have
-        one name. The message gives the line.
+        If a number is ambiguous, a column of numbers has a stray word in it, two words differ
+        only in their capitals, or two columns have one name. The message gives the line.
     """
-    if decimal not in (None, *_NUMBERS):
+    if decimal not in (None, *MARKS):
         raise ValueError(f"decimal must be '.' or ',', not {decimal!r}.")
-    file = _without_total(_without_blank_rows(csvfile.read_csv(path)))
-    columns = _columns(file)
-    text = [text] if isinstance(text, str) else text
-    if unknown := [name for name in text if name not in columns]:
-        raise ValueError(f"{file.name} has no column {unknown[0]!r}. It has {list(columns)}.")
+    file = csvfile.read_csv(path)
+    cells = _cells(file)
+    text, missing = ([given] if isinstance(given, str) else given for given in (text, missing))
+    if unknown := [name for name in text if name not in cells]:
+        raise ValueError(f"{file.name} has no column {unknown[0]!r}. It has {list(cells)}.")
+    cells, summaries = _split_summaries(cells, text)
 
-    marks = [decimal] if decimal else list(_NUMBERS)
-    readings = {
-        name: {} if name in text else _readings(file, name, cells, marks)
-        for name, cells in columns.items()
+    marks, blanks = [decimal] if decimal else list(MARKS), {"", "#N/A", *map(str, missing)}
+    columns = [_Column.of(file.name, cells[name], blanks) for name in cells if name not in text]
+    readings = [column.readings(marks) for column in columns]
+    # Commas between the cells vouch for a decimal point, unless a column shows a decimal comma.
+    shown = {mark for ways in readings if len(ways) == 1 for mark in ways}
+    comma_separated = file.separator == "," and "," not in shown
+    read = {
+        column.name: column.numbers(ways, comma_separated, "." in shown) if ways else column.words()
+        for column, ways in zip(columns, readings, strict=True)
     }
-    # A column that can be read in one way only shows which mark the whole file uses.
-    shown = {mark for ways in readings.values() if len(ways) == 1 for mark in ways}
-    table = {}
-    for name, cells in columns.items():
-        if name in text:
-            table[name] = pd.Series(cells)
-        elif readings[name]:
-            table[name] = _numbers(cells, _choose(file, name, cells, readings[name], shown))
-        else:
-            table[name] = _words(cells)
-    return pd.DataFrame(table)
+    table = pd.DataFrame({name: read.get(name, cells[name].tolist()) for name in cells})
+    _require_summaries(file.name, summaries, table)
+    return table
 
 
-def _without_blank_rows(file: csvfile.CsvFile) -> csvfile.CsvFile:
-    """A row of nothing but dashes or NA is as empty as a row of nothing."""
-    keep = [not MISSING.issuperset(map(str.casefold, row)) for row in file.rows]
-    rows, lines = tuple(compress(file.rows, keep)), tuple(compress(file.lines, keep))
-    return replace(file, rows=rows, lines=lines)
-
-
-def _without_total(file: csvfile.CsvFile) -> csvfile.CsvFile:
-    """A spreadsheet's last row of sums is no unit, unless its label is one that other rows have."""
-    if len(file.rows) < 2:
-        return file
-    *above, last = file.rows
-    place, label = next((i, cell.casefold()) for i, cell in enumerate(last) if cell)
-    if label.rstrip(":") not in TOTALS or any(row[place].casefold() == label for row in above):
-        return file
-    return replace(file, rows=file.rows[:-1], lines=file.lines[:-1])
-
-
-def _columns(file: csvfile.CsvFile) -> dict[str, Sequence[str]]:
+def _cells(file: csvfile.CsvFile) -> pd.DataFrame:
+    """The text of the table, indexed by line, without unnamed empty columns or rules of dashes."""
     if not file.rows:
         raise ValueError(f"{file.name} has a header but no rows of data.")
-    columns: dict[str, Sequence[str]] = {}
-    for i, name in enumerate(file.header):
-        cells = list(map(itemgetter(i), file.rows))
-        if name in columns:
-            raise ValueError(f"{file.name} has two columns called {name!r}. Rename one of them.")
-        if name or any(cells):
-            columns[name or f"column {i + 1}"] = cells
-    return columns
+    cells = pd.DataFrame(np.array(file.rows, dtype=object), list(file.lines), dtype=object)
+    used = [j for j, name in enumerate(file.header) if name or cells[j].any()]
+    cells = cells[used].set_axis([file.header[j] or f"column {j + 1}" for j in used], axis=1)
+    if cells.columns.has_duplicates:
+        name = cells.columns[cells.columns.duplicated()][0]
+        raise ValueError(f"{file.name} has two columns called {name!r}. Rename one of them.")
+    if not any(read_number(cell, mark) for row in file.rows[:20] for cell in row for mark in MARKS):
+        return cells  # in a table of words, a dash is a word
+    nothing = {"", *NO_NUMBER}
+    return cells[[not nothing.issuperset(map(str.casefold, row)) for row in file.rows]]
 
 
-def _readings(
-    file: csvfile.CsvFile, name: str, cells: Sequence[str], marks: Sequence[str]
-) -> dict[str, np.ndarray]:
-    """The column's values under each decimal mark that fits all of it; none, if it is text."""
-    present = [cell.casefold() not in MISSING for cell in cells]
-    filled, ways = list(compress(cells, present)), {}
-    for mark in marks:
-        if (values := _read_all(filled, mark)) is not None:
-            ways[mark] = np.full(len(cells), np.nan)
-            ways[mark][np.array(present)] = values
-    if ways:
-        return ways
-    counts = Counter(filled)
-    misfits = min(([c for c in counts if _read(c, mark) is None] for mark in marks), key=len)
-    if 2 * sum(counts[c] for c in misfits) < len(filled):
-        raise ValueError(
-            f"{file.name}, line {file.lines[cells.index(misfits[0])]}: column {name!r} holds "
-            f"numbers, but {misfits[0]!r} is not written like the others. Correct or empty the "
-            f"cell, or keep the column as typed with text=[{name!r}]."
+def _split_summaries(
+    cells: pd.DataFrame, text: Collection[str]
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The units, and the last rows whose first word is a summary's and is in no other row."""
+    end = len(cells)
+    while end > 1:
+        name, label = next(item for item in cells.iloc[end - 1].items() if item[1])
+        if name in text or label.casefold().rstrip(":") not in SUMMARIES:
+            break
+        if label.casefold() in set(map(str.casefold, cells[name].iloc[: end - 1])):
+            break
+        end -= 1
+    return cells[:end], cells[end:]
+
+
+def _require_summaries(file_name: str, summaries: pd.DataFrame, table: pd.DataFrame) -> None:
+    """A row is left out only if its numbers show that it is no unit."""
+    for line, row in summaries.iterrows():
+        (first, label), *rest = (item for item in row.items() if item[1])
+        numbers = [(name, cell) for name, cell in rest if table[name].dtype.kind in "if"]
+        if not numbers or not all(_summarises(cell, table[name]) for name, cell in numbers):
+            raise ValueError(
+                f"{file_name}, line {line}: the row {label!r} may be a summary, but its numbers "
+                f"do not follow from the rows above. Delete it, or keep it with text=[{first!r}]."
+            )
+
+
+def _summarises(cell: str, column: pd.Series) -> bool:
+    values = column.agg(["sum", "mean", "median", "count"])
+    readings = filter(None, (read_number(cell, mark) for mark in MARKS))
+    return any(np.isclose(values, value, atol=digit / 2).any() for value, digit in readings)
+
+
+@dataclass(frozen=True)
+class _Column:
+    """A column's different spellings, and for each row the position of its own (-1 if blank)."""
+
+    file_name: str
+    name: str
+    lines: pd.Index
+    codes: np.ndarray
+    spellings: np.ndarray
+
+    @classmethod
+    def of(cls, file_name: str, cells: pd.Series, blanks: set[str]) -> "_Column":
+        codes, spellings = pd.factorize(cells.to_numpy())
+        kept = np.array([spelling not in blanks for spelling in spellings], dtype=bool)
+        renumbered = np.where(kept, kept.cumsum() - 1, -1)
+        return cls(file_name, cells.name, cells.index, renumbered[codes], spellings[kept])
+
+    def _refusal(self, spelling: int, fault: str) -> ValueError:
+        line = self.lines[np.argmax(self.codes == spelling)]
+        return ValueError(
+            f"{self.file_name}, line {line}: {self.spellings[spelling]!r} in column "
+            f"{self.name!r} {fault}"
         )
-    return {}
+
+    def readings(self, marks: list[str]) -> dict[str, np.ndarray]:
+        """The spellings' values under each decimal mark that fits them all; none, for words."""
+        filled = np.array([s.casefold() not in NO_NUMBER for s in self.spellings], dtype=bool)
+        if not filled.any():
+            return {}
+        ways = {}
+        for mark in marks:
+            if (values := read_numbers(self.spellings[filled].tolist(), mark)) is not None:
+                ways[mark] = np.full(len(filled), np.nan)
+                ways[mark][filled] = values
+        if not ways:
+            self._refuse_strays(filled, marks)
+        return ways
+
+    def _refuse_strays(self, filled: np.ndarray, marks: list[str]) -> None:
+        """A column that is mostly numbers does not turn into words for one slip."""
+        counts = np.bincount(self.codes[self.codes >= 0]) * filled
+        misfits = (counts * [not read_number(s, mark) for s in self.spellings] for mark in marks)
+        strays = min(misfits, key=np.sum)
+        if 2 * strays.sum() < counts.sum():
+            raise self._refusal(
+                np.flatnonzero(strays)[0],
+                "is not written like the numbers there. Correct or empty the cell, list it in "
+                f"missing=, or keep the column as typed with text=[{self.name!r}].",
+            )
+
+    def numbers(
+        self, ways: dict[str, np.ndarray], comma_separated: bool, point_shown: bool
+    ) -> np.ndarray:
+        values, *others = ways.values()
+        differs = np.flatnonzero(np.abs(values - others[0]) > 0) if others else []
+        if len(differs):
+            first = differs[0]
+            if not (comma_separated and (point_shown or "." in self.spellings[first])):
+                raise self._refusal(
+                    first,
+                    f"could be {values[first]:g} or {others[0][first]:g}. Say which with "
+                    "decimal='.' or decimal=','.",
+                )
+        if any(map(str.isdigit, self.spellings[values >= 1e15])):
+            return self._by_row(self.spellings)  # identifiers, whose last digits floats would lose
+        return _whole_if_possible(self._by_row(values))
+
+    def words(self) -> np.ndarray | list[str]:
+        folded = pd.Index([s.casefold() for s in self.spellings], dtype=object)
+        if folded.isin([*ANSWERS, *NO_NUMBER]).all() and folded.isin(ANSWERS).any():
+            return _whole_if_possible(self._by_row(folded.map(ANSWERS).to_numpy(dtype=float)))
+        # Two letters are a code, whose capitals may matter: AA, Aa and aa are three genotypes.
+        for again in np.flatnonzero(folded.duplicated()):
+            if len(folded[again]) != 2:
+                other = self.spellings[np.argmax(folded == folded[again])]
+                raise self._refusal(
+                    again,
+                    f"differs from {other!r} only in its capitals. Spell them alike, or keep "
+                    f"them apart with text=[{self.name!r}].",
+                )
+        return self._by_row(self.spellings).tolist()
+
+    def _by_row(self, values: np.ndarray) -> np.ndarray:
+        return np.append(values, np.nan)[self.codes]
 
 
-def _read_all(cells: list[str], mark: str) -> np.ndarray | None:
-    if any(_read(cell, mark) is None for cell in cells[:20]):
-        return None
-    if _PLAIN[mark].fullmatch("".join(cells)):  # no units or grouping, so `float` can read it
-        try:
-            plain = cells if mark == "." else (cell.replace(",", ".") for cell in cells)
-            return np.fromiter(map(float, plain), float, len(cells))
-        except ValueError:
-            return None
-    values: dict[str, float] = {}
-    for cell in dict.fromkeys(cells):
-        if (value := _read(cell, mark)) is None:
-            return None
-        values[cell] = value
-    return np.array([values[cell] for cell in cells])
-
-
-def _read(cell: str, mark: str) -> float | None:
-    if not (found := _NUMBERS[mark].fullmatch(cell)):
-        return None
-    power = int(found["power"] or 0) - 2 * (found["unit"] == "%")
-    size = float(f"0{_NOT_A_DIGIT.sub('', found['whole'])}.{found['part'] or 0}e{power}")
-    return -size if found["bracket"] or found["sign"] in ("-", "−") else size
-
-
-def _choose(
-    file: csvfile.CsvFile,
-    name: str,
-    cells: Sequence[str],
-    ways: dict[str, np.ndarray],
-    shown: set[str],
-) -> np.ndarray:
-    """The one reading of a column that the whole file supports."""
-    if len(ways) == 1 or np.array_equal(ways["."], ways[","], equal_nan=True):
-        return next(iter(ways.values()))
-    if len(shown) == 1:
-        return ways[min(shown)]
-    row = int(np.argmax((ways["."] != ways[","]) & ~np.isnan(ways["."])))
-    if file.separator == "," and "." in cells[row] and not shown:
-        return ways["."]
-    raise ValueError(
-        f"{file.name}, line {file.lines[row]}: {cells[row]!r} in column {name!r} could be "
-        f"{ways['.'][row]:g} or {ways[','][row]:g}. Say which with decimal='.' or decimal=','."
-    )
-
-
-def _numbers(cells: Sequence[str], values: np.ndarray) -> pd.Series:
-    if any(cells[row].isdigit() for row in np.flatnonzero(values >= 1e15).tolist()):
-        return pd.Series(cells)  # an identifier, whose last digits a float would lose
+def _whole_if_possible(values: np.ndarray) -> np.ndarray:
     whole = (values == np.round(values)).all() and np.abs(values).max() < 2**53
-    return pd.Series(values.astype("int64") if whole else values)
-
-
-def _words(cells: Sequence[str]) -> pd.Series:
-    commonest: dict[str, str | None] = dict.fromkeys(MISSING)
-    for cell, _ in Counter(cells).most_common():
-        commonest.setdefault(cell.casefold(), cell)
-    if commonest.keys() - MISSING <= ANSWERS.keys():
-        return _numbers(cells, np.array([ANSWERS.get(cell.casefold(), np.nan) for cell in cells]))
-    return pd.Series([commonest[cell.casefold()] for cell in cells])
+    return values.astype("int64") if whole else values

@@ -1,5 +1,6 @@
 import csv
 
+import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -32,6 +33,44 @@ def test_the_same_table_however_it_is_saved(tmp_path, text):
     assert (table.header, table.rows) == (("x", "y"), (("1", "a"), ("2", "b")))
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("word", ["Québec", "Müller’s €", "São"])
+def test_every_encoding_that_excel_saves(tmp_path, encoding, word):
+    assert read(tmp_path, f"x\ty\r\n1\t{word}\r\n".encode(encoding)).rows == (("1", word),)
+
+
+@pytest.mark.parametrize("above", ["", "A title,,\n", "Made by,Student 01,\n\n"])
+@pytest.mark.parametrize("first", [("34", "5", "north"), ("old", "low", "north")])
+def test_a_header_whose_last_column_has_no_name(tmp_path, above, first):
+    table = read(tmp_path, f"{above}age,income,\n{','.join(first)}\nold,high,south\n")
+    assert (table.header, table.rows[0]) == (("age", "income", ""), first)
+
+
+def test_years_can_head_columns_under_a_note(tmp_path):
+    table = read(tmp_path, "Source,a survey,\ncountry,2020,2021\nA,1,2\nB,3,4\n")
+    assert table.header == ("country", "2020", "2021")
+
+
+def test_a_workbook_reads_like_its_csv(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [["Class list"], [], ["id", "mark"], [123456789012, 2.5], [7, None]]:
+        book.active.append(row)
+    book.active["A5"].number_format = "000"
+    book.create_sheet("Empty")
+    book.save(tmp_path / "class.xlsx")
+    table = read_csv(tmp_path / "class.xlsx")
+    assert (table.rows, table.lines) == ((("123456789012", "2.5"), ("007", "")), (4, 5))
+
+    book.create_sheet("Notes").append(["a", "b"])
+    book.save(tmp_path / "class.xlsx")
+    assert read_csv(tmp_path / "class.xlsx", is_header=lambda cells: "id" in cells) == table
+    with pytest.raises(ValueError, match="sheets Sheet, Notes"):
+        read_csv(tmp_path / "class.xlsx")
+    (tmp_path / "class.xlsx").write_text("id,mark")
+    with pytest.raises(ValueError, match="cannot be read as an Excel workbook"):
+        read_csv(tmp_path / "class.xlsx")
+
+
 def test_decimal_commas_are_not_separators(tmp_path):
     assert read(tmp_path, "x;y\n1,5;2,5\n3,5;4,5\n").rows == (("1,5", "2,5"), ("3,5", "4,5"))
     assert read(tmp_path, "x\n1,5\n3,5\n").rows == (("1,5",), ("3,5",))
@@ -55,10 +94,11 @@ def test_a_caller_may_recognise_the_header(tmp_path):
         ("1,2\n3,4\n", "no header"),
         ("x,y\n1,2\n3,4\n5,6,7\n", "line 4, has 3 cells"),
         ('x,y\n1,2\n3,"4\n5,6\n', "line 3, cannot be read"),
-        ("x,y\né,2\n".encode("cp1252"), "CSV UTF-8"),
+        (b"\xd0\xcf\x11\xe0\0\0", "not a text file"),
+        ("age,income\n34,5,north\n35,6,south\n", "line 2, has 3 cells"),
         (",".join(f"c{i}" for i in range(5_001)), "5,000 columns"),
     ],
-    ids=["empty", "headless", "ragged", "open quote", "encoding", "wide"],
+    ids=["empty", "headless", "ragged", "open quote", "binary", "unnamed", "wide"],
 )
 def test_a_refusal_names_the_cause(tmp_path, text, message):
     with pytest.raises(ValueError, match=message):

@@ -27,8 +27,8 @@ def read(tmp_path_factory):
     [
         "treat,pay,town\n1,1234.5,Ayr\n0,-0.25,Ayr\n0,7,Rye\n",
         "My study\n\ntreat;pay;town\n1;1.234,5;Ayr\n;;\n0;-0,25;Ayr\n0;7;Rye\n",
-        '\ufefftreat,pay,town,\nYes,"$1,234.50",Ayr,\nno,($0.25),AYR,\nNO,$7.00, Rye ,\n',
-        "treat\tpay\ttown\nTRUE\t1\u202f234,5 €\tAyr\nFALSE\t−0,25 €\tayr\nFALSE\t7 €\tRye\n",
+        '\ufefftreat,pay,town,\nYes,"$1,234.50",Ayr,\nno,($0.25),Ayr,\nNO,$7.00, Rye ,\n',
+        "treat\tpay\ttown\nTRUE\t1\u202f234,5 €\tAyr\nFALSE\t−0,25 €\tAyr\nFALSE\t7 €\tRye\n",
         "treat|pay|town\n-|-|-\n1.0|1.2345E+03|Ayr\n0.0|-25%|Ayr\n0.0|+7.|Rye\n",
     ],
 )
@@ -43,16 +43,29 @@ def test_numbers_come_back_exactly(read, values, mark):
 
 
 def test_missing_values(read):
-    table = read("x,word,ok\n1,NA,yes\nn/a,None,\n.,b,no\n")
-    assert table.isna().to_numpy().tolist() == [[0, 1, 0], [1, 0, 1], [1, 0, 0]]
+    content = "x,word,ok\n1,NA,yes\nn/a,None,NA\n.,,no\n-99,b,no\n"
+    table = read(content)
+    assert table.isna().to_numpy().tolist() == [[0, 0, 0], [1, 0, 1], [1, 1, 0], [0, 0, 0]]
     assert table["x"].dtype == table["ok"].dtype == np.float64
+    assert read(content, missing=["NA", "-99"]).isna().sum().tolist() == [3, 2, 1]
 
 
-def test_another_column_or_the_option_settles_an_ambiguous_number(read):
-    assert read("a;b\n1,234;0,5\n")["a"].tolist() == [1.234]
-    assert read("a;b\n1,234;0.5\n")["a"].tolist() == [1234]
+@pytest.mark.parametrize(
+    "words", [["AA", "Aa", "aa"], ["+", "-", "-"], ["EU", "NA", "null"], ["-", "-", "-"]]
+)
+def test_words_stay_as_typed(read, words):
+    assert read("w\n" + "\n".join(words))["w"].tolist() == words
+    assert read("x,w\n" + "".join(f"1,{word}\n" for word in words))["w"].tolist() == words
+
+
+def test_an_accent_is_one_letter_however_it_is_stored(read):
+    assert read("x,town\n1,Qu\u00e9bec\n2,Que\u0301bec\n")["town"].tolist() == ["Québec"] * 2
+
+
+def test_the_separator_or_the_option_settles_an_ambiguous_number(read):
     assert read("a;b\n1.234;5\n", decimal=",")["a"].tolist() == [1234]
     assert read("a,b\n1.234,5\n")["a"].tolist() == [1.234]
+    assert read('a,b\n"45,000",0.5\n')["a"].tolist() == [45_000]
 
 
 def test_identifiers_keep_their_digits(read):
@@ -65,8 +78,12 @@ def test_identifiers_keep_their_digits(read):
     [
         ("a;b\n5;1\n1.234;2\n", {}, r"line 3: '1.234' in column 'a' could be 1.234 or 1234"),
         ('a,b\n"1,234",2\n', {}, "could be 1234 or 1.234"),
-        ("a,b\n1,2\n\n3,4\n5,ask Bo\n", {}, r"line 5: column 'b'.*'ask Bo'.*text=\['b'\]"),
-        ("a;b\n1,5;1\n2,5;1\n3.5;1\n", {}, "line 4.*'3.5' is not written like"),
+        ("a,b\n1,2\n\n3,4\n5,ask Bo\n", {}, r"line 5: 'ask Bo' in column 'b'.*text=\['b'\]"),
+        ('a,b\n"45,000","1,2"\n', {}, "could be 45000 or 45"),
+        ("a;b\n45,000;1,2\n", {}, "could be 45000 or 45"),
+        ("a,b\n1,Male\n2,male\n", {}, "line 3: 'male' in column 'b' differs from 'Male'"),
+        ("a,b\nGood,1\nPoor,2\nAverage,9\n", {}, "line 4: the row 'Average' may be a summary"),
+        ("a;b\n1,5;1\n2,5;1\n3.5;1\n", {}, "line 4.*'3.5' in column 'a' is not written like"),
         ("a,a\n1,2\n", {}, "two columns called 'a'"),
         ("a,b\n", {}, "no rows"),
         ("a,b\n1,2\n", {"text": ["c"]}, "no column 'c'"),
@@ -80,7 +97,9 @@ def test_a_doubtful_file_is_refused_with_the_cause(read, content, options, messa
 
 def test_a_last_row_of_sums_is_left_out_but_a_category_is_not(read):
     assert read("id,pay\n1,5\n2,7\nTotal:,12\n").to_dict("list") == {"id": [1, 2], "pay": [5, 7]}
-    assert len(read("loss,pay\ntotal,5\npartial,7\nTotal,12\n")) == 3
+    assert len(read("loss,pay\ntotal,5\npartial,7\ntotal,12\n")) == 3
+    assert len(read("id;pay\n1;5\n2;7\n3;8\nTotal;20\nAverage;6,67\n")) == 3
+    assert len(read("a,b\nGood,1\nPoor,2\nAverage,9\n", text=["a"])) == 3
 
 
 @pytest.mark.parametrize(("late", "value"), [("1.234,5", 1234.5), ("", np.nan), ("-2,5e1", -25)])
