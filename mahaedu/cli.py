@@ -201,3 +201,44 @@ def gradescope(
     with _job():
         path = course.write_autograder(folder)
     typer.echo(f"Upload {path} to Gradescope. Keep it from students: it holds the answers.")
+
+
+@app.command(rich_help_panel="Courses")
+def exam(
+    assignment: Annotated[
+        Path, typer.Argument(metavar="HW.toml", help="A TOML file, or a ready assignment's name.")
+    ],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for this exam.")],
+    versions: Annotated[int, typer.Option(metavar="N", help="How many different papers.")] = 1,
+    paper: Annotated[str, typer.Option(metavar="a4|letter", help="The size of the paper.")] = "a4",
+    seed: Annotated[
+        str | None, typer.Option(metavar="WORD", help="Gives the same papers on any computer.")
+    ] = None,
+) -> None:
+    """Print the versions of an assignment as exam papers, each with its key."""
+    from mahaedu import course
+
+    with _job() as progress:
+        done = course.exam(
+            assignment, out, versions=versions, paper=paper, seed=seed, progress=progress
+        )
+    typer.echo(done)
+
+
+@app.command(rich_help_panel="Courses")
+def quiz(
+    assignment: Annotated[
+        Path, typer.Argument(metavar="HW.toml", help="A TOML file, or a ready assignment's name.")
+    ],
+    system: Annotated[
+        str, typer.Option("--for", metavar="moodle|canvas", help="The course system.")
+    ],
+    out: Annotated[Path, typer.Option(metavar="FILE", help=".xml for Moodle, .zip for Canvas.")],
+    variants: Annotated[int, typer.Option(metavar="N", help="Variants of each question.")] = 30,
+) -> None:
+    """Write an assignment as a quiz that Moodle or Canvas draws and marks by itself."""
+    from mahaedu import course
+
+    with _job() as progress:
+        done = course.quiz(assignment, out, system=system, variants=variants, progress=progress)
+    typer.echo(done)

@@ -1,0 +1,1 @@
+"""An assignment as printed papers, and as a quiz for a course system."""

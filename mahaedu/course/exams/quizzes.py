@@ -1,0 +1,143 @@
+"""Write an assignment as a quiz that a course system draws and marks by itself."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Protocol
+
+from mahaedu._input.wording import did_you_mean
+from mahaedu.course import files
+from mahaedu.course.assigning.plan import Assignment, read_assignment
+from mahaedu.practice import Question
+from mahaedu.progress import Progress, silent
+
+from . import canvas_qti, drawing, moodle_xml
+from .carrying import Group
+
+MAX_VARIANTS = 1_000
+
+
+class _Format(Protocol):
+    """A module that writes one system's file."""
+
+    SUFFIX: str
+    NEXT_STEP: str
+
+    def obstacle(self, question: Question) -> str: ...
+    def changes(self, question: Question) -> list[str]: ...
+    def write(self, plan: Assignment, groups: Sequence[Group]) -> bytes: ...
+
+
+_FORMATS: dict[str, _Format] = {"moodle": moodle_xml, "canvas": canvas_qti}
+
+
+@dataclass(frozen=True, repr=False)
+class Quiz:
+    """What :func:`quiz` wrote.
+
+    ``variants`` counts, by question number, the variants in the file, and ``left_out`` says, by
+    question number, which questions are not in it and why.
+    """
+
+    path: Path
+    variants: dict[int, int]
+    left_out: dict[int, str]
+    remarks: tuple[str, ...]
+
+    def __repr__(self) -> str:
+        counts = f"questions: {len(self.variants)}, variants: {sum(self.variants.values())}"
+        return "\n".join([f"Wrote {self.path} ({counts}).", *self.left_out.values(), *self.remarks])
+
+
+def quiz(
+    assignment: str | PathLike[str],
+    out: str | PathLike[str],
+    *,
+    system: str,
+    variants: int = 30,
+    progress: Progress = silent,
+) -> Quiz:
+    """Write many variants of each question, grouped so that the system draws one for each student.
+
+    A question that the system could not mark rightly is named and left out.
+
+    Parameters
+    ----------
+    assignment : path or str
+        A TOML file, or the name of a ready assignment.
+    out : path
+        The file to write: ``.xml`` for Moodle, ``.zip`` for Canvas. It holds the answers.
+    system : {"moodle", "canvas"}
+        The course system.
+    variants : int
+        How many variants of each question, if it has so many.
+    progress : callable, optional
+        Called with a stage's name, the steps done and the steps in all.
+    """
+    if (form := _FORMATS.get(system.lower())) is None:
+        raise ValueError(
+            f"A quiz is for moodle or canvas, not {system!r}.{did_you_mean(system, _FORMATS)}"
+        )
+    if not 1 <= variants <= MAX_VARIANTS:
+        raise ValueError(f"Ask for from 1 to {MAX_VARIANTS:,} variants, not {variants}.")
+    path, name = Path(out), system.title()
+    if path.suffix.lower() != form.SUFFIX or path.is_dir():
+        raise ValueError(
+            f"{name} imports a {form.SUFFIX} file. Give one, such as quiz{form.SUFFIX}."
+        )
+    plan = read_assignment(Path(assignment))
+    bank, seed = drawing.bank_of(plan), drawing.private_seed(plan)
+
+    groups, left_out, remarks = [], {}, []
+    for number, item in enumerate(plan.items, start=1):
+        drawn = []
+        if item.exercise:
+            drawn = drawing.variants(bank[item.exercise], f"quiz/{seed}/{number}", variants)
+        reasons = [form.obstacle(variant) or _unlike(variant, drawn[0]) for variant in drawn]
+        carried = tuple(variant for variant, why in zip(drawn, reasons, strict=True) if not why)
+        which, why = f"question {number} ({item.exercise})", next(filter(None, reasons), "")
+        if drawn and not carried:
+            left_out[number] = f"Left out {which}: {name} cannot mark it, as {why}."
+        else:
+            groups.append(Group(number, item, carried))
+            if why:
+                remarks.append(
+                    f"Of {which}, {len(carried)} of {len(drawn)} variants are kept: {why}."
+                )
+        progress("Drawing the questions", number, len(plan.items))
+    if not groups:
+        raise ValueError("\n".join([*left_out.values(), "No question is left. Use `assign`."]))
+
+    content = form.write(plan, groups)
+    if path.exists() and path.read_bytes() != content:
+        raise ValueError(f"{path} exists, and is not this quiz. Delete it, or give another name.")
+    files.write(path, content, private=True)
+    if left_out:
+        points = files.points_text(sum(group.item.points for group in groups))
+        remarks.append(f"The questions that are left add up to {points} points.")
+    counts = {group.number: len(group.variants) or 1 for group in groups}
+    return Quiz(path, counts, left_out, (*remarks, *_changes(form, name, groups), form.NEXT_STEP))
+
+
+def _unlike(variant: Question, first: Question) -> str:
+    is_alike = list(variant.parts) == list(first.parts)
+    return "" if is_alike else "it needs every variant to have the same parts"
+
+
+def _changes(form: _Format, name: str, groups: Sequence[Group]) -> list[str]:
+    """A line for each way in which the system differs from our grader, with where it does."""
+    where: dict[str, dict[str, None]] = defaultdict(dict)
+    for group in groups:
+        for variant in group.variants:
+            follows = any(part.follow for part in variant.parts.values())
+            for change in [
+                *form.changes(variant),
+                *["there is no follow-through credit"] * follows,
+            ]:
+                where[change][str(group.number)] = None
+    return [
+        f"In {name}, {change}: question{'s' * (len(numbers) > 1)} {', '.join(numbers)}."
+        for change, numbers in where.items()
+    ]
