@@ -34,6 +34,14 @@ parts:
       - file: chapters/17-streams
   - chapters:
       - file: review/part-3
+  - caption: Part IV. Groups and beyond
+    numbered: 2
+    chapters:
+      - file: chapters/18-two-groups
+      - file: chapters/19-classification
+      - file: chapters/20-elsewhere
+  - chapters:
+      - file: review/part-4
   - caption: Appendices
     chapters:
       - file: progress

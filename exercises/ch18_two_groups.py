@@ -1,0 +1,392 @@
+"""Exercises for chapter 18: the distance between two groups."""
+
+from fractions import Fraction
+
+import numpy as np
+
+import mahaedu as me
+from mahaedu.practice import Draw, Mistake, Question, ask, define, slips, table, tex
+
+
+@define("pool-two-groups", "Pool, then measure", section="Two means and one ruler")
+def pool_two_groups(draw: Draw) -> Question:
+    S, d, first = np.array(draw.covariance()), draw.nonzero(3, size=2), draw.integer(5, 9, size=2)
+    n1 = draw.integer(4, 6)
+    n2, change = 2 * n1 - 1, np.array([[draw.nonzero(1), 0], [0, draw.nonzero(1)]])
+    S1, S2 = S + 2 * change, S - change
+    draw.require(min(np.linalg.eigvalsh([S1, S2]).ravel()) > 0.1)
+    metric = me.Metric(S, engine="exact")
+    return ask.question(
+        f"""
+        One group has {n1} rows, mean ${tex(first)}$ and covariance $S_1 = {tex(S1)}$. The other has
+        {n2} rows, mean ${tex(first - d)}$ and covariance $S_2 = {tex(S2)}$.
+        """,
+        ask.array(
+            "What is the pooled covariance?",
+            S,
+            mistakes=[
+                Mistake("plain-average", (S1 + S2) / 2, "The larger group should have more say."),
+                Mistake(
+                    "weighted-by-n",
+                    (n1 * S1 + n2 * S2) / (n1 + n2),
+                    "Weight each covariance by its number of rows *less one*.",
+                ),
+                Mistake(
+                    "divided-by-n",
+                    S * (n1 + n2 - 2) / (n1 + n2),
+                    "Divide by the sum of the weights, which is $n - 2$.",
+                ),
+                Mistake("weights-swapped", S + change, "Each weight went to the wrong group."),
+            ],
+        ),
+        ask.number(
+            "What is $D^2$ between the groups?",
+            metric.squared_distance(d, [0, 0]),
+            follow=f"({d[0] ** 2} a22 {-2 * d[0] * d[1]:+}a12 + {d[1] ** 2}a11)/(a11 a22 - a12^2)",
+            mistakes=slips.squared_distance(S, d),
+        ),
+        hints=[
+            f"The weights are {n1 - 1} and {n2 - 1}.",
+            "Then treat the two means as two rows, and use the four-term sum.",
+        ],
+        solution=f"""
+        The pooled covariance is $({n1 - 1} S_1 + {n2 - 1} S_2)/{n1 + n2 - 2} = {tex(S)}$.
+
+        {metric.explain(first, first - d).markdown}
+        """,
+        given={"S1": S1, "S2": S2},
+    )
+
+
+@define(
+    "best-single-score", "The best single score", section="Overlapping on every axis, yet far apart"
+)
+def best_single_score(draw: Draw) -> Question:
+    S, a = np.array(draw.covariance()), draw.nonzero(2, size=2)
+    d = S @ a
+    draw.require(abs(d).max() <= 6 and d.all())
+    square = a @ d
+    return ask.question(
+        f"Two means differ by $d = {tex(d)}$, and the pooled covariance is $S = {tex(S)}$.",
+        ask.number(
+            "What is the size of Cohen's d for the first column alone?",
+            abs(d[0]) / S[0, 0] ** 0.5,
+            mistakes=[
+                Mistake(
+                    "variance-for-sd", abs(d[0]) / S[0, 0], "Divide by the SD, not the variance."
+                )
+            ],
+        ),
+        ask.array(
+            "Find the weights $a = S^{-1} d$ of the score that separates the groups best.",
+            a,
+            mistakes=[
+                Mistake("no-inverse", S @ d, "That is $Sd$. Solve $Sa = d$ instead."),
+                Mistake(
+                    "correlation-ignored", d / np.diag(S), "That uses only the diagonal of $S$."
+                ),
+            ],
+        ),
+        ask.number(
+            "What is the size of Cohen's d for that score?",
+            square**0.5,
+            mistakes=[
+                Mistake(
+                    "forgot-root",
+                    square,
+                    "That is the gap in the score, and also $D^2$. Divide by the score's SD.",
+                ),
+                Mistake(
+                    "correlation-ignored",
+                    (d**2 @ (1 / np.diag(S))) ** 0.5,
+                    "Adding the columns' squared effect sizes ignores their correlation.",
+                ),
+            ],
+        ),
+        hints=["Solve $Sa = d$.", r"The best score's effect size is $D$, and $D^2 = d^\top a$."],
+        solution=rf"""
+        The first column alone gives ${abs(d[0])}/\sqrt{{{S[0, 0]}}}$. Solving $Sa = d$ gives
+        $a = {tex(a)}$. The gap in the score is $a^\top d = {square}$, and its variance
+        $a^\top S a$ is also {square}. So its effect size is
+        ${square}/\sqrt{{{square}}} = {tex(square**0.5)}$, which is $D$.
+        """,
+        given={"S": S, "d": d},
+    )
+
+
+@define("unbias-the-distance", "Take out the luck", section="Chance alone makes a distance")
+def unbias_the_distance(draw: Draw) -> Question:
+    half, p, square = draw.choice([6, 11, 16]), draw.integer(3, 6), draw.integer(3, 8)
+    n, m = 2 * half, Fraction(half, 2)
+    factor = Fraction(n - p - 3, n - 2)
+    return ask.question(
+        f"""
+        Two groups, of {half} rows each, are measured on {p} columns. They come from normal
+        populations with the same covariance, and $D^2 = {square}$.
+        """,
+        ask.number(
+            r"What is the unbiased estimate of $\Delta^2$?",
+            factor * square - p / m,
+            mistakes=[
+                Mistake("means-only", square - p / m, "The covariance was estimated too."),
+                Mistake(
+                    "covariance-only", factor * square, "Now take off the means' share, $p/m$."
+                ),
+                Mistake(
+                    "n-for-m", factor * square - Fraction(p, n), "$m$ is $n_1 n_2/n$, not $n$."
+                ),
+                Mistake("wrong-order", factor * (square - p / m), "Multiply first, then subtract."),
+            ],
+        ),
+        ask.choice(
+            "Another study's unbiased estimate is $-0.2$. What does that show?",
+            "Its sample means are closer than chance alone leaves them on average.",
+            mistakes=[
+                Mistake(
+                    "must-be-a-slip",
+                    "There is a slip, since the estimate cannot be negative.",
+                    r"$D^2$ cannot be. But this estimate has to average 0 when $\Delta = 0$.",
+                ),
+                Mistake(
+                    "sign-is-direction",
+                    "Its second group has the larger means.",
+                    "Swap the groups, and $D^2$ is unchanged.",
+                ),
+            ],
+        ),
+        hints=[f"Here $n = {n}$. Find $m = n_1 n_2/n$ first."],
+        solution=rf"""
+        With $n = {n}$ and $m = {tex(m)}$, the estimate is
+        $\frac{{{n - p - 3}}}{{{n - 2}}} \times {square} - {tex(p / m)}
+        = {tex(float(factor * square - p / m))}$. We subtract the average effect of chance, so a
+        sample with less than the average can end below zero.
+        """,
+    )
+
+
+@define("hotelling-by-hand", "From size to evidence", section="Hotelling's test")
+def hotelling_by_hand(draw: Draw) -> Question:
+    n1, n2 = draw.choice([(6, 12), (10, 15), (5, 20), (10, 40), (20, 30)])
+    D, p = draw.choice([0.5, 1.5, 2, 3]), draw.integer(2, 5)
+    n, m = n1 + n2, n1 * n2 // (n1 + n2)
+    t2, rest = m * D**2, n - p - 1
+    F = rest / (p * (n - 2)) * t2
+    return ask.question(
+        f"Groups of {n1} and {n2} rows, measured on {p} columns, are at $D = {D}$.",
+        ask.number(
+            "What is $T^2$?",
+            t2,
+            mistakes=[
+                Mistake("forgot-square", m * D, "You were given $D$. The formula has $D^2$."),
+                Mistake("n-for-m", n * D**2, "Both means have chance errors. Use $m = n_1 n_2/n$."),
+                Mistake("divided-by-m", D**2 / m, "More rows should give more evidence, not less."),
+            ],
+        ),
+        ask.number(
+            "What is $F$?",
+            F,
+            follow=f"{rest} a/{p * (n - 2)}",
+            mistakes=[
+                Mistake("forgot-p", F * p, "The denominator has a factor $p$."),
+                Mistake("large-sample", t2 / p, "That leaves out $(n - p - 1)/(n - 2)$."),
+            ],
+        ),
+        ask.number(
+            "Its law has $p$ degrees of freedom, and how many others?",
+            rest,
+            tolerance=0,
+            mistakes=[Mistake("one-column", n - 2, "That holds only for one column.")],
+        ),
+        hints=[f"$m = {n1} \\times {n2}/{n}$.", r"$F = \frac{n - p - 1}{p(n - 2)} T^2$."],
+        solution=rf"""
+        Here $m = {m}$, so $T^2 = {m} \times {D}^2 = {tex(t2)}$. Then
+        $F = \frac{{{rest}}}{{{p} \times {n - 2}}} \times {tex(t2)} = {tex(F)}$, on {p} and
+        $n - p - 1 = {rest}$ degrees of freedom.
+        """,
+    )
+
+
+@define("ellipse-for-a-mean", "Could this be the mean?", section="An interval, and an ellipse")
+def ellipse_for_a_mean(draw: Draw) -> Question:
+    n, quantile = draw.choice([(12, 4.10), (22, 3.49), (32, 3.32)])
+    sds, gap = np.array(draw.sample([2, 4, 5, 10], 2)), draw.nonzero(2, size=2)
+    mean, square = draw.integer(20, 40, size=2), (gap / sds) @ (gap / sds)
+    limit = 2 * (n - 1) / (n - 2) * quantile
+    draw.require(abs(n * square - limit) > 0.5)
+    verdict, other = ("inside", "outside") if n * square < limit else ("outside", "inside")
+    return ask.question(
+        rf"""
+        A sample of {n} rows has mean $\bar x = {tex(mean)}$ and $S = {tex(np.diag(sds**2))}$. A
+        handbook gives the population's mean as $\mu = {tex(mean + gap)}$. The F law with 2 and
+        {n - 2} degrees of freedom has $F_{{0.95}} = {quantile}$.
+        """,
+        ask.number(
+            r"The 95% confidence ellipse is a limit on $n D^2$. What is $n D^2$ for $\mu$?",
+            n * square,
+            mistakes=[
+                Mistake("row-not-mean", square, "That is $D^2$. Multiply by the number of rows."),
+                Mistake("sd-for-variance", n * gap**2 @ (1 / sds), "Divide by the variances."),
+            ],
+        ),
+        ask.number(
+            "What is the limit?",
+            limit,
+            mistakes=[Mistake("unscaled", quantile, "Multiply that by $p(n - 1)/(n - p)$.")],
+        ),
+        ask.choice(
+            "Is the handbook's mean inside the ellipse, or outside?",
+            verdict,
+            mistakes=[Mistake("reversed", other, "The ellipse holds the values under the limit.")],
+        ),
+        hints=[r"$S$ is diagonal, so $D^2$ is a sum of two squared z-scores."],
+        solution=rf"""
+        $D^2 = {gap[0] ** 2}/{sds[0] ** 2} + {gap[1] ** 2}/{sds[1] ** 2} = {tex(square)}$, so
+        $nD^2 = {tex(n * square)}$. The limit is
+        $2 \times {n - 1}/{n - 2} \times {quantile} = {tex(limit)}$, and $\mu$ is {verdict}.
+        """,
+    )
+
+
+@define("read-a-comparison", "Read three comparisons", section="One number for balance")
+def read_a_comparison(draw: Draw) -> Question:
+    large, vague, precise = names = draw.shuffled(["A", "B", "C"])
+    rows = [
+        ["20 and 20", "2.20", "1.21 to 2.84", "below 0.001"],
+        ["6 and 6", "1.50", "0 to 2.25", "0.40"],
+        ["5,000 and 5,000", "0.10", "0.05 to 0.13", "below 0.001"],
+    ]
+    listed = sorted([name, *row] for name, row in zip(names, rows, strict=True))
+    headings = ["Study", "Rows", "$D$", "95% interval", "p-value"]
+    columns = dict(zip(headings, zip(*listed, strict=True), strict=True))
+    return ask.question(
+        f"Three studies each compare two groups on four columns. {table(columns)}",
+        ask.choice(
+            "Which shows best that its two populations have means that are close?",
+            precise,
+            mistakes=[
+                Mistake(
+                    "absence-of-evidence",
+                    vague,
+                    "A large p-value can just mean too few rows. How far does the interval reach?",
+                ),
+                Mistake("read-backwards", large, "That interval holds only large distances."),
+            ],
+        ),
+        ask.choice(
+            "Which shows best that they are more than one SD apart?",
+            large,
+            mistakes=[
+                Mistake(
+                    "ignored-chance", vague, "Its $D$ is above 1, but its interval includes 0."
+                ),
+                Mistake("evidence-for-size", precise, "A tiny p-value is not a large distance."),
+            ],
+        ),
+        ask.choice(
+            "An experimenter wants to rerandomise. Which columns should go into the distance?",
+            "Those recorded before treatment that may bear on the outcome.",
+            mistakes=[
+                Mistake(
+                    "outcome-included",
+                    "The outcome, since it matters most.",
+                    "The lots are drawn before anyone is treated, so there is no outcome yet.",
+                ),
+                Mistake(
+                    "treatment-included",
+                    "The treatment, as a column of 0s and 1s.",
+                    "That defines the groups, and its gap is 1 in every draw.",
+                ),
+            ],
+        ),
+        hints=["Read the intervals first, and the p-values last."],
+        solution=f"""
+        Study {precise} confines its distance to about 0.1: a real difference, but a small one.
+        Study {large} puts it above 1.2. Study {vague} allows anything from 0 to 2.25, and shows
+        neither. Rerandomisation happens before treatment, so it can use only what is known by then.
+        """,
+    )
+
+
+@define(
+    "the-wrong-ruler",
+    "A gap inside its own ruler",
+    section="Why not the covariance of all the rows?",
+)
+def the_wrong_ruler(draw: Draw) -> Question:
+    sd, half = draw.integer(2, 3), draw.integer(4, 9)
+    gap = 2 * half
+    first = draw.integer(3, 6) + sd * np.array([-1, 0, 1])
+    variance = Fraction(4 * sd**2 + 6 * half**2, 5)
+    return ask.question(
+        f"In one column, a group holds ${tex(first)}$ and another holds ${tex(first + gap)}$.",
+        ask.number(
+            "What is $D$ between them, under the pooled variance?",
+            Fraction(gap, sd),
+            mistakes=[
+                Mistake("forgot-root", Fraction(gap, sd) ** 2, "That is $D^2$."),
+                Mistake("variance-for-sd", Fraction(gap, sd**2), "Divide the gap by the SD."),
+                Mistake("divided-by-n", gap / sd * 1.5**0.5, "The divisor is $n - 2$, not $n$."),
+            ],
+        ),
+        ask.number(
+            "What would it be under the sample variance of all six values?",
+            gap / variance**0.5,
+            mistakes=[
+                Mistake("forgot-root", gap**2 / variance, "That is $D^2$."),
+                Mistake("divided-by-n", gap / (variance * 5 / 6) ** 0.5, "The divisor is $n - 1$."),
+            ],
+        ),
+        hints=["Measure each value from its own group's mean, and then from the mean of all six."],
+        solution=rf"""
+        The means are {gap} apart, and each group has variance {sd**2}, so $D = {gap}/{sd}$. The six
+        values together have mean {first[1] + half} and variance ${tex(float(variance))}$, which
+        gives only ${tex(gap / variance**0.5)}$. Most of that variance is the gap itself.
+        """,
+    )
+
+
+@define("write-hotelling", "Write Hotelling's T²", section="Hotelling's test")
+def write_hotelling(draw: Draw) -> Question:
+    def hotelling(A: np.ndarray, B: np.ndarray) -> float:
+        """T² for two groups, whose rows are those of A and of B."""
+        n1, n2 = len(A), len(B)
+        S = ((n1 - 1) * np.cov(A.T) + (n2 - 1) * np.cov(B.T)) / (n1 + n2 - 2)
+        d = A.mean(axis=0) - B.mean(axis=0)
+        return n1 * n2 / (n1 + n2) * d @ np.linalg.solve(S, d)
+
+    def under(S: object, A: np.ndarray, B: np.ndarray) -> float:
+        square = me.Metric(S).squared_distance(A.mean(axis=0), B.mean(axis=0))
+        return square / (1 / len(A) + 1 / len(B))
+
+    def by_library(A: np.ndarray, B: np.ndarray) -> float:
+        return under(me.covariance.pooled([*A, *B], [0] * len(A) + [1] * len(B)), A, B)
+
+    sizes = [(4, 7, 2), (9, 5, 3)]
+    return ask.question(
+        "`A` and `B` are NumPy arrays with the same columns, at least two.",
+        ask.function(
+            "Write this function with NumPy alone.",
+            hotelling,
+            cases=[(draw.normal(size=(a, p)), draw.normal(1, size=(b, p))) for a, b, p in sizes],
+            reference=by_library,
+            mistakes=[
+                Mistake(
+                    "forgot-m",
+                    lambda A, B: hotelling(A, B) * (1 / len(A) + 1 / len(B)),
+                    "That is $D^2$. Multiply it by $m$.",
+                ),
+                Mistake(
+                    "all-rows",
+                    lambda A, B: under(np.cov(np.vstack([A, B]).T), A, B),
+                    "You took the covariance of all the rows. Pool the two groups' own.",
+                ),
+                Mistake(
+                    "plain-average",
+                    lambda A, B: under((np.cov(A.T) + np.cov(B.T)) / 2, A, B),
+                    "The groups differ in size. Weight each covariance by its rows less one.",
+                ),
+            ],
+        ),
+        hints=["`np.cov(A.T)` is the covariance of the columns of `A`.", "$T^2 = m D^2$."],
+        solution="Pool the covariances, find $D^2$ between the means, and multiply by $m$.",
+    )

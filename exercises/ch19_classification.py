@@ -1,0 +1,350 @@
+"""Exercises for chapter 19: classification."""
+
+import math
+from statistics import NormalDist
+
+import numpy as np
+
+import mahaedu as me
+from mahaedu.practice import Draw, Mistake, Question, ask, define, slips, table, tex
+
+PHI = NormalDist().cdf
+
+
+@define("nearest-class-mean", "The nearest mean", section="The nearest mean")
+def nearest_class_mean(draw: Draw) -> Question:
+    S, x = draw.covariance(), draw.integer(4, 8, size=2)
+    gaps = {name: draw.nonzero(3, size=2) for name in "AB"}
+    metric = me.Metric(S, engine="exact")
+    squares = {name: metric.squared_distance(d, [0, 0]) for name, d in gaps.items()}
+    best, other = sorted(squares, key=lambda name: squares[name])
+    draw.require(squares[best] < squares[other])
+    return ask.question(
+        f"""
+        Class A has mean ${tex(x - gaps["A"])}$ and class B has mean ${tex(x - gaps["B"])}$. Their
+        pooled covariance is $S = {tex(S)}$, and a new row is ${tex(x)}$.
+        """,
+        *(
+            ask.number(
+                f"What is $D^2$ from the row to the mean of {name}?",
+                squares[name],
+                mistakes=slips.squared_distance(S, d),
+            )
+            for name, d in gaps.items()
+        ),
+        ask.choice(
+            "With equal priors, which class gets the row?",
+            best,
+            mistakes=[Mistake("not-the-least", other, "Choose the smaller $D^2$, not the larger.")],
+        ),
+        hints=["Invert $S$ once, and use it for both classes."],
+        solution=f"""
+        For A:
+
+        {metric.explain(x, x - gaps["A"]).markdown}
+
+        The same steps for B, with $d = {tex(gaps["B"])}$, give $D^2 = {tex(squares["B"])}$. The row
+        goes to {best}.
+        """,
+        given={"S": S, "x": x},
+    )
+
+
+@define("priors-and-probabilities", "Near, but rare", section="From distances to probabilities")
+def priors_and_probabilities(draw: Draw) -> Question:
+    near, far = draw.integer(2, 3), draw.integer(5, 8)
+    prior = draw.choice([0.05, 0.1, 0.2, 0.25])
+    cost, other_cost = near - 2 * math.log(prior), far - 2 * math.log(1 - prior)
+    odds, prior_odds = math.exp((far - near) / 2), prior / (1 - prior)
+
+    def chance(odds: float) -> float:
+        return odds / (1 + odds)
+
+    return ask.question(
+        f"""
+        Under a pooled covariance, a row has $D^2 = {near}$ from class A and $D^2 = {far}$ from
+        class B. There are no other classes, and A's prior is {prior}.
+        """,
+        ask.number(
+            "What is the row's cost for A?",
+            cost,
+            mistakes=[
+                Mistake("sign-of-prior", 2 * near - cost, "Being rare should raise the cost."),
+                Mistake("forgot-two", near - math.log(prior), "The logarithm is multiplied by 2."),
+                Mistake("base-ten", near - 2 * math.log10(prior), "Use the natural logarithm."),
+            ],
+        ),
+        ask.number(
+            "What is the probability that the row is from A?",
+            chance(odds * prior_odds),
+            mistakes=[
+                Mistake("priors-ignored", chance(odds), "That is the answer for equal priors."),
+                Mistake("forgot-half", chance(odds**2 * prior_odds), "The exponent is $-D^2/2$."),
+                Mistake("other-class", chance(1 / (odds * prior_odds)), "That is B's probability."),
+                Mistake(
+                    "not-normalised",
+                    prior * math.exp(-near / 2),
+                    "That is A's weight. Divide it by the sum of both weights.",
+                ),
+            ],
+        ),
+        hints=[r"The cost is $D^2 - 2 \ln \pi$.", r"Each class has the weight $\pi e^{-D^2/2}$."],
+        solution=rf"""
+        A costs ${near} - 2 \ln {prior} = {tex(cost)}$, and B costs ${tex(other_cost)}$. The weights
+        are ${prior} e^{{-{near}/2}} = {tex(math.exp(-cost / 2))}$ and
+        ${1 - prior:g} e^{{-{far}/2}} = {tex(math.exp(-other_cost / 2))}$. A's share of their sum is
+        ${tex(chance(odds * prior_odds))}$.
+        """,
+    )
+
+
+@define("error-from-distance", "How often is it wrong?", section="How often is it wrong?")
+def error_from_distance(draw: Draw) -> Question:
+    delta, added, total = draw.choice([(1.2, 1.6, 2), (1.6, 1.2, 2), (1.8, 2.4, 3), (2.4, 1.8, 3)])
+    points = sorted({delta / 2, delta, total / 2, total, (delta + added) / 2})
+    areas = {z: float(f"{PHI(-z):.3g}") for z in points}
+    values = table({"$z$": [-z for z in points], r"$\Phi(z)$": list(areas.values())})
+    return ask.question(
+        rf"""
+        Two equally common normal classes share a covariance, and are at $\Delta = {delta}$. We know
+        their means and covariance. {values}
+        """,
+        ask.number(
+            "What proportion of rows does the nearest mean get wrong?",
+            areas[delta / 2],
+            mistakes=[
+                Mistake(
+                    "whole-gap", areas[delta], "The boundary is only halfway to the other mean."
+                ),
+                Mistake("both-tails", 2 * areas[delta / 2], "A row can cross on one side only."),
+                Mistake("accuracy", 1 - areas[delta / 2], "That is the proportion it gets right."),
+            ],
+        ),
+        ask.number(
+            f"""
+            We add a normal column, uncorrelated with the rest within each class, in which the means
+            are {added} SDs apart. What proportion is wrong now?
+            """,
+            areas[total / 2],
+            mistakes=[
+                Mistake(
+                    "added-distances", areas[(delta + added) / 2], "It is the squares that add."
+                ),
+                Mistake("whole-gap", areas[total], r"Halve the new $\Delta$."),
+            ],
+        ),
+        hints=[r"The rate is $\Phi(-\Delta/2)$.", r"The new column adds a square to $\Delta^2$."],
+        solution=rf"""
+        At first the rate is $\Phi(-{delta / 2:g}) = {areas[delta / 2]}$. The new column makes
+        $\Delta = \sqrt{{{delta}^2 + {added}^2}} = {total}$, and the rate
+        $\Phi(-{total / 2:g}) = {areas[total / 2]}$.
+        """,
+    )
+
+
+@define(
+    "which-error-to-report", "Mark it honestly", section="Judge it on rows that it has not seen"
+)
+def which_error_to_report(draw: Draw) -> Question:
+    few, some, many = names = draw.shuffled(["A", "B", "C"])
+    seen, unseen = [12, 6, 0], [draw.integer(27, 30), draw.integer(15, 20), draw.integer(33, 39)]
+    rows = sorted(zip(names, [2, 6, 40], seen, unseen, strict=True))
+    headings = ["Classifier", "Columns", "Wrong, of 50 training rows", "Wrong, of 100 new rows"]
+    columns = dict(zip(headings, zip(*rows, strict=True), strict=True))
+    return ask.question(
+        f"Three LDA classifiers were fitted to the same 50 rows. {table(columns)}",
+        ask.choice(
+            "Which would you use?",
+            some,
+            mistakes=[
+                Mistake(
+                    "training-error", many, "It has fitted the accidents of its training rows."
+                ),
+                Mistake("fewest-columns", few, "Some of the extra columns really help."),
+            ],
+        ),
+        ask.number(
+            f"Estimate the proportion of future rows that {many} would get wrong.",
+            unseen[2] / 100,
+            mistakes=[
+                Mistake("training-error", 0, "Those rows were used to fit it."),
+                Mistake("mixed-errors", unseen[2] / 150, "Leave the training rows out altogether."),
+            ],
+        ),
+        hints=["Future rows will have taken no part in the fit."],
+        solution=f"""
+        Only the new rows are a fair test. On them {some} makes the fewest mistakes. Classifier
+        {many}, with 40 columns for 50 rows, is perfect in training and gets {unseen[2]} of 100 new
+        rows wrong.
+        """,
+    )
+
+
+@define("pay-for-a-loose-ruler", "Pay for a loose ruler", section="A covariance for each class")
+def pay_for_a_loose_ruler(draw: Draw) -> Question:
+    d, variances = draw.nonzero(3, size=2), np.array(draw.sample([4, 9, 16, 25], 2))
+    square, determinant = d**2 @ (1 / variances), variances.prod()
+    costs = {"A": d @ d, "B": square + math.log(determinant)}
+    best, other = sorted(costs, key=lambda name: costs[name])
+    draw.require(costs[other] - costs[best] > 0.2)
+    return ask.question(
+        f"""
+        Two classes have equal priors, and both have mean $(0, 0)$. Class A has covariance $I$, and
+        class B has ${tex(np.diag(variances))}$. A new row is ${tex(d)}$.
+        """,
+        ask.number(
+            "Leaving out the priors, which are the same for both, what is its QDA cost for B?",
+            costs["B"],
+            mistakes=[
+                Mistake("no-penalty", square, "That is $D^2$. B must pay for its loose ruler."),
+                Mistake("no-logarithm", square + determinant, "Add the determinant's *logarithm*."),
+                Mistake("penalty-sign", 2 * square - costs["B"], "Being wide raises the cost."),
+                Mistake("base-ten", square + math.log10(determinant), "Use the natural logarithm."),
+                Mistake(
+                    "trace", square + math.log(variances.sum()), "The determinant is a product."
+                ),
+            ],
+        ),
+        ask.choice(
+            "Which class gets the row?",
+            best,
+            mistakes=[
+                Mistake("not-the-least", other, r"Compare whole costs. For A, $\ln \det I = 0$.")
+            ],
+        ),
+        hints=[r"The cost is $D^2 + \ln \det S$, with each class's own $S$."],
+        solution=rf"""
+        For B, $D^2 = {tex(square)}$ and $\ln {determinant} = {tex(math.log(determinant))}$, which
+        add up to ${tex(costs["B"])}$. For A, $D^2 = {costs["A"]}$ and $\ln 1 = 0$. The lower cost
+        is {best}'s. By $D^2$ alone, B would win everywhere except at the mean.
+        """,
+    )
+
+
+@define("none-of-the-above", "None of the above", section="None of the above")
+def none_of_the_above(draw: Draw) -> Question:
+    clear, torn, stranger = names = draw.shuffled(["R1", "R2", "R3"])
+    near, far, lead = draw.integer(1, 3), draw.integer(40, 70), draw.integer(5, 8)
+    rows = sorted(zip(names, [near, 5, far + lead], [near + 16, 5, far], strict=True))
+    headings = ["Row", "$D^2$ from A", "$D^2$ from B"]
+    columns = dict(zip(headings, zip(*rows, strict=True), strict=True))
+    chance = 1 / (1 + math.exp(-lead / 2))
+    return ask.question(
+        f"""
+        An LDA classifier has two classes with equal priors, and four columns, for which the 1%
+        cutoff is $D^2 = 13.3$. {table(columns)}
+        """,
+        ask.choice(
+            "Which row is out of distribution?",
+            stranger,
+            mistakes=[
+                Mistake(
+                    "unsure-is-strange", torn, "It is hard to place, but is ordinary for both."
+                ),
+                Mistake("far-from-one", clear, "A row needs to be near only one of the classes."),
+            ],
+        ),
+        ask.number(
+            "What probability does the classifier give to B for that row?",
+            chance,
+            mistakes=[
+                Mistake("far-is-improbable", 0, "The two probabilities have to add up to 1."),
+                Mistake("far-is-unsure", 0.5, "Only the difference between the two $D^2$ counts."),
+                Mistake("forgot-half", 1 / (1 + math.exp(-lead)), "The exponent is $-D^2/2$."),
+                Mistake("other-class", 1 - chance, "That is A's probability."),
+            ],
+        ),
+        hints=[
+            "Compare each row's smaller $D^2$ with the cutoff.",
+            "Divide the top and bottom of Bayes' rule by B's weight, to avoid tiny numbers.",
+        ],
+        solution=rf"""
+        Only {stranger} is beyond the cutoff for both classes. Its two values differ by {lead}, so B
+        gets $1/(1 + e^{{-{lead}/2}}) = {tex(chance)}$. The classifier is confident about a row that
+        resembles neither class.
+        """,
+    )
+
+
+@define("where-is-the-boundary", "Move the boundary", section="From distances to probabilities")
+def where_is_the_boundary(draw: Draw) -> Question:
+    low, sd, times = draw.integer(10, 20), draw.integer(2, 3), draw.choice([3, 4, 9])
+    gap = sd * draw.choice([2, 4])
+    middle, shift = low + gap / 2, sd**2 * math.log(times) / gap
+    return ask.question(
+        f"In one column, classes A and B have means {low} and {low + gap}. Both have SD {sd}.",
+        ask.number(
+            "With equal priors, at what value is the boundary?",
+            middle,
+            mistakes=[Mistake("half-gap", gap / 2, "That is its distance from A's mean.")],
+        ),
+        ask.number(
+            f"Where is it if A is {times} times as common as B?",
+            middle + shift,
+            mistakes=[
+                Mistake("wrong-way", middle - shift, "The commoner class should gain ground."),
+                Mistake(
+                    "priors-ignored", middle, "The priors add a different amount to each cost."
+                ),
+                Mistake("sd-for-variance", middle + shift / sd, "$D^2$ divides by the variance."),
+                Mistake("forgot-two", middle + shift / 2, r"The cost has $2 \ln \pi$."),
+            ],
+        ),
+        hints=[
+            r"Set the two costs equal: $D_A^2 - D_B^2 = 2 \ln(\pi_A/\pi_B)$.",
+            "Multiply out the two squares. The terms in $x^2$ cancel.",
+        ],
+        solution=rf"""
+        $D_A^2 - D_B^2 = ((x - {low})^2 - (x - {low + gap})^2)/{sd**2}
+        = 2 \times {gap} (x - {middle:g})/{sd**2}$. With equal priors this is 0 at the boundary, so
+        $x = {middle:g}$. With the new priors it is $2 \ln {times}$, so
+        $x = {middle:g} + {sd**2} \ln({times})/{gap} = {tex(middle + shift)}$, nearer to B.
+        """,
+    )
+
+
+@define("write-the-classifier", "Write LDA", section="From distances to probabilities")
+def write_the_classifier(draw: Draw) -> Question:
+    def lda(x: np.ndarray, means: np.ndarray, S: np.ndarray, priors: np.ndarray) -> np.ndarray:
+        """The probability of each class for the row x. Each row of means is one class's mean."""
+        squares = np.array([d @ np.linalg.solve(S, d) for d in x - means])
+        weights = priors * np.exp(-squares / 2)
+        return weights / weights.sum()
+
+    def weights(x: np.ndarray, means: np.ndarray, S: np.ndarray) -> np.ndarray:
+        return np.exp(-me.Metric(S).squared_distance(means, x) / 2)
+
+    cases = [
+        (draw.normal(size=p), draw.normal(size=(len(priors), p)), draw.covariance(p), priors)
+        for p, priors in [(2, np.array([0.3, 0.7])), (3, np.array([0.5, 0.1, 0.15, 0.25]))]
+    ]
+    return ask.question(
+        "All four arguments are NumPy arrays. `S` is the pooled covariance.",
+        ask.function(
+            "Write this function with NumPy alone.",
+            lda,
+            cases=cases,
+            reference=lambda x, means, S, pi: (
+                pi * weights(x, means, S) / (pi @ weights(x, means, S))
+            ),
+            mistakes=[
+                Mistake(
+                    "priors-ignored",
+                    lambda x, means, S, priors: lda(x, means, S, priors**0),
+                    "Multiply each class's density by its prior.",
+                ),
+                Mistake(
+                    "forgot-half",
+                    lambda x, means, S, priors: lda(x, means, S / 2, priors),
+                    "The exponent is $-D^2/2$.",
+                ),
+                Mistake(
+                    "not-normalised",
+                    lambda x, means, S, priors: priors * weights(x, means, S),
+                    "Divide the weights by their sum.",
+                ),
+            ],
+        ),
+        hints=["`x - means` has a difference for each class."],
+        solution="Find each $D^2$, turn it into a weight, and divide the weights by their sum.",
+    )
