@@ -34,6 +34,15 @@ def escape(text: str) -> str:
     return re.sub(r"([\\`*_\[\]<>$&|~])", r"\\\1", " ".join(text.split()))
 
 
+def unescape(text: str) -> str:
+    r"""The plain text of Markdown that has no markup but what `escape` put there.
+
+    >>> unescape(escape("[1, a_b]"))
+    '[1, a_b]'
+    """
+    return re.sub(r"\\(.)", r"\1", text)
+
+
 def to_html(text: str, *, inline: bool = False) -> str:
     r"""HTML whose mathematics is ready for MathJax. Tags in the text stay text.
 

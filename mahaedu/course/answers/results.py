@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import TypedDict
 
-from mahaedu.practice.checking.running import run
+from mahaedu.practice.checking.running import function_in, run
 
 MAX_RESULT_CHARACTERS = 200_000
 
@@ -57,13 +57,7 @@ def saved_source(source: str, name: str, cases: Cases) -> SavedFunction:
     >>> saved_source("def double(x):\\n    return 2 * x", "double", [[4]])["results"]
     [{'value': 8}]
     """
-    names: dict[str, object] = {"__name__": "__main__"}
-    exec("import numpy as np", names)
-    exec(compile(source, "<your code>", "exec"), names)
-    function = names.get(name)
-    if not callable(function):
-        raise NameError(f"The code defines no function called {name}.")
-    return saved_function(function, source, cases)
+    return saved_function(function_in(source, name), source, cases)
 
 
 def summary(results: Results) -> str:

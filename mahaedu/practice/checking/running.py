@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 MAX_ENTRIES = 100_000
+SOURCE_NAME = "<your code>"
 _NOT_FINITE = ("inf", "-inf", "nan")
 
 
@@ -16,6 +17,20 @@ class Outputs:
     """What `run` returned, perhaps in another process. `Question.check` takes it as an answer."""
 
     results: Any
+
+
+def function_in(source: str, name: str) -> Callable[..., Any]:
+    """Run the text of an editor, and return the function that it defines. It may use ``np``.
+
+    >>> function_in("def double(x): return 2 * x", "double")(4)
+    8
+    """
+    names: dict[str, object] = {"__name__": "__main__", "np": np}
+    exec(compile(source, SOURCE_NAME, "exec"), names)
+    function = names.get(name)
+    if not callable(function):
+        raise NameError(f"The code defines no function called {name}.")
+    return function
 
 
 def run(function: Callable[..., Any], cases: Iterable[list[Any]]) -> list[dict[str, Any]]:
@@ -72,7 +87,13 @@ def revive(argument: Any) -> Any:
 
         columns = {name: _numbers(column) for name, column in argument["columns"]}
         return pd.DataFrame(columns, index=argument["index"])
-    return np.array(_numbers(argument)) if isinstance(argument, list) else _numbers(argument)
+    if not isinstance(argument, list):
+        return _numbers(argument)
+    array = np.array(_numbers(argument))
+    # In a page, NumPy's integers have 32 bits, and an income squared would overflow. Small ones
+    # stay so, as they may be row numbers or counts, for which NumPy there takes no wider type.
+    is_large = array.dtype.kind == "i" and np.abs(array).max() >= 1000
+    return array.astype(np.int64) if is_large else array
 
 
 def _numbers(value: Any) -> Any:

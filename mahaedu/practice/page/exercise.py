@@ -5,6 +5,7 @@ import json
 import re
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,8 @@ from mahaedu.practice.checking.messages import MESSAGES
 from mahaedu.practice.markup import to_html
 from mahaedu.practice.question import Question
 
+from .functions import in_page, starting_code
+
 STATIC = Path(__file__).with_name("static")
 VARIANTS = 6
 _SCRIPTS = ["reader.js", "judge.js", "progress.js", "exercise.js"]
@@ -30,6 +33,7 @@ TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+TEMPLATES.tests["in_page"] = in_page
 TEMPLATES.filters["block"] = lambda text: Markup(to_html(text))
 TEMPLATES.filters["inline"] = lambda text: Markup(to_html(text, inline=True))
 
@@ -100,9 +104,22 @@ def _wording(question: Question) -> str:
     return repr((question.prompt, parts))
 
 
+def _functions(question: Question) -> dict[str, dict[str, object]]:
+    """For each function that has an editor: its first code, and a question of that part alone."""
+    return {
+        letter: {
+            "start": starting_code(part),
+            "record": Question("", {"a": replace(part, prompt="", source="")}).to_record(),
+        }
+        for letter, part in question.parts.items()
+        if part.kind == "function" and in_page(part)
+    }
+
+
 def _variant(question: Question) -> dict[str, Any]:
     return {
         "html": TEMPLATES.get_template("variant.html").render(question=question),
         "parts": page_parts(question),
+        "functions": _functions(question),
         "digest": hashlib.sha256(question.markdown().encode()).hexdigest()[:12],
     }

@@ -9,6 +9,7 @@ from mahaedu.practice.authoring.definition import Exercise
 from mahaedu.practice.bank import load
 
 from .exercise import TEMPLATES, assets
+from .functions import in_page
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,9 @@ class Progress:
     def _repr_html_(self) -> str:
         total = sum(len(sheet.exercises) for sheet in self.sheets)
         template = TEMPLATES.get_template("progress.html")
-        return template.render(sheets=self.sheets, total=total, assets=assets())
+        return template.render(
+            sheets=self.sheets, total=total, assets=assets(), for_a_notebook=_for_a_notebook
+        )
 
 
 def progress() -> Progress:
@@ -46,6 +49,12 @@ def progress() -> Progress:
     sheets = [_sheet(stem, list(exercises)) for stem, exercises in by_file]
     contents = (BOOK / "_toc.yml").read_text(encoding="utf-8")
     return Progress(sorted(sheets, key=lambda sheet: contents.index(sheet.page)))
+
+
+def _for_a_notebook(exercise: Exercise) -> bool:
+    """Drawing takes time, so only the exercises that call ``ask.function`` are drawn."""
+    asks_for_one = "function" in exercise.recipe.__code__.co_names
+    return asks_for_one and not all(map(in_page, exercise.draw().parts.values()))
 
 
 def _sheet(stem: str, exercises: list[Exercise]) -> Sheet:

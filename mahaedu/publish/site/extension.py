@@ -15,7 +15,7 @@ from sphinxcontrib.bibtex.style.referencing.author_year import AuthorYearReferen
 
 from mahaedu.publish.sources import MATHJAX, notebook_path
 
-from . import listings
+from . import listings, python
 
 _MATHJAX_FILES = [
     *(f"{part}.js" for part in ["startup", "core", *MATHJAX["loader"]["load"]]),
@@ -100,6 +100,7 @@ def setup(app: Sphinx) -> dict[str, bool]:
     """Register with Sphinx."""
     app.setup_extension("sphinx.ext.autodoc")
     listings.setup(app)
+    python.setup(app)
     register_plugin("sphinxcontrib.bibtex.style.referencing", "round", _RoundAuthorYear)
     app.set_html_assets_policy("always")  # Sphinx cannot see the mathematics in an exercise
     app.config.mathjax_path = "mathjax/startup.js"

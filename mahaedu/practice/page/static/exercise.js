@@ -19,17 +19,43 @@ function typeset(element) {
   if (canTypeset() && startup?.promise) startup.promise = startup.promise.then(() => MathJax.typesetPromise([element]));
 }
 
+/** Put an editor in a function's place. It gives its `source`, and can `check` it. */
+function mountFunction(box, { start, record }, source, onInput) {
+  const { name, cases } = record.parts.a;
+  const editor = mahaeduPython.createConsole({
+    source: source ?? start,
+    original: start,
+    label: `Python code of ${name}`,
+    onInput,
+    onRun: () => editor.run("mahaedu.inpage.session.run_function", name, cases[0]),
+  });
+  box.querySelector(".mx-code").replaceChildren(editor.root);
+  return {
+    source: () => editor.area.value,
+    async check() {
+      const checked = editor.area.value;
+      const mark = await editor.run("mahaedu.inpage.session.check_function", record);
+      // Code that did not finish has its error shown in the editor, and edited code needs a new check.
+      return mark && checked === editor.area.value ? { ...mark, reading: { status: "read" } } : null;
+    },
+  };
+}
+
 /** Wire up one variant's form. `report` receives each change worth remembering. */
-function mountVariant(form, parts, saved, report) {
+function mountVariant(form, { parts, functions }, saved, report) {
   const find = (selector) => form.querySelector(selector);
   const box = (letter) => find(`[data-part=${letter}]`);
   const letters = Object.keys(parts);
-  const answers = () => Object.fromEntries(letters.map((letter) => [letter, form.elements[letter].value]));
+  const editors = {};
+  const answers = () =>
+    Object.fromEntries([
+      ...letters.map((letter) => [letter, form.elements[letter].value]),
+      ...Object.entries(editors).map(([letter, editor]) => [letter, editor.source()]),
+    ]);
   const later = find(".mx-later");
   later.hidden = true;
   if (canTypeset()) later.remove();
   let hintsTaken = 0;
-  let sawSolution = false;
 
   function reveal(original, target) {
     typeset(target.appendChild(original.cloneNode(true)));
@@ -38,9 +64,9 @@ function mountVariant(form, parts, saved, report) {
   function showMark(letter, { status, reading, comment, index }) {
     const feedback = box(letter).querySelector(".mx-feedback");
     const sign = { correct: "✓ ", follow: "✓ ", wrong: "✗ " }[status] ?? "";
-    const echo = parts[letter].kind === "choice" && status !== "blank" ? "" : `${reading.message} `;
+    const evident = editors[letter] || (parts[letter].kind === "choice" && status !== "blank");
     feedback.dataset.status = status;
-    feedback.textContent = sign + echo + comment;
+    feedback.textContent = sign + (evident ? "" : `${reading.message} `) + (index >= 0 ? "" : comment);
     if (index >= 0) reveal(later.querySelector(`[data-mistake=${letter}${index}]`), feedback);
     box(letter).querySelector(".mx-echo")?.replaceChildren();
     box(letter).querySelector("[type=text]")?.setAttribute("aria-invalid", ["wrong", "unreadable"].includes(status));
@@ -52,7 +78,7 @@ function mountVariant(form, parts, saved, report) {
     const rule = box(letter).querySelector(".mx-rule");
     control.setAttribute("aria-labelledby", identify(box(letter).querySelector(".mx-prompt")));
     control.setAttribute("aria-describedby", [rule, feedback].filter(Boolean).map(identify).join(" "));
-    form.elements[letter].value = saved?.[letter] ?? "";
+    form.elements[letter].value = saved[letter] ?? "";
     control.oninput = () => {
       const reading = read(parts[letter], form.elements[letter].value);
       box(letter).querySelector(".mx-echo")?.replaceChildren(reading.status === "read" ? reading.message : "");
@@ -62,12 +88,27 @@ function mountVariant(form, parts, saved, report) {
     };
   }
 
-  form.onsubmit = (event) => {
+  // A notebook shows exercises too, but has no Python in the page.
+  for (const [letter, asked] of Object.entries(window.mahaeduPython ? functions : {})) {
+    editors[letter] = mountFunction(box(letter), asked, saved[letter], () => {
+      box(letter).querySelector(".mx-feedback").replaceChildren();
+      report({ answers: answers() });
+    });
+  }
+  find("[type=submit]").hidden = !Object.keys(answers()).length;
+
+  form.onsubmit = async (event) => {
     event.preventDefault();
     const marks = check(parts, answers());
     for (const letter of letters) showMark(letter, marks[letter]);
+    for (const [letter, editor] of Object.entries(editors)) {
+      box(letter).querySelector(".mx-feedback").replaceChildren();
+      const mark = await editor.check();
+      if (mark) showMark(letter, (marks[letter] = mark));
+    }
     const all = Object.values(marks);
-    if (all.every((mark) => mark.status === "correct")) report({ state: sawSolution ? "guided" : "solved" });
+    const whole = all.length === form.querySelectorAll("[data-part]").length;
+    if (whole && all.every((mark) => mark.status === "correct")) report({ state: "solved" });
     else if (all.some((mark) => mark.reading.status === "read")) report({ state: "tried" });
     if (all.some((mark) => mark.status === "wrong")) find(".mx-reread[href]")?.removeAttribute("hidden");
   };
@@ -91,9 +132,8 @@ function mountVariant(form, parts, saved, report) {
     if (holder.firstChild) holder.replaceChildren();
     else reveal(later.querySelector(".mx-solution"), holder);
     target.setAttribute("aria-expanded", Boolean(holder.firstChild));
-    sawSolution = true;
+    report({ sawSolution: true });
   };
-  find("[data-action=passed]")?.addEventListener("click", () => report({ state: "solved" }));
 
   const link = find(".mx-reread");
   if (link && bookRoot) link.href = bookRoot + link.dataset.link;
@@ -105,14 +145,20 @@ function mountExercise(root) {
   const variants = JSON.parse(root.querySelector("script[type='application/json']").textContent);
   variants[0].html = root.querySelector("form").outerHTML;
   const usable = canTypeset() ? variants.length : 1;
-  const saved = recall(id);
-  let state = saved.state;
+  const badge = root.querySelector(".mx-state");
+  let known; // the exercise as this tab last saw it in storage
 
-  function report(change) {
-    const order = Object.keys(STATES);
-    state = order[Math.max(...[state, recall(id).state, change.state].map((s) => order.indexOf(s)))];
-    remember(id, { ...change, state });
-    showState(root.querySelector(".mx-state"), state);
+  function note() {
+    known = JSON.stringify(recall(id));
+    showState(badge, recall(id).state);
+  }
+
+  function report(digest, { sawSolution, ...change }) {
+    const { seen } = recall(id);
+    if (sawSolution) change.seen = [...new Set([...seen, digest])];
+    if (change.state === "solved" && seen.includes(digest)) change.state = "guided";
+    remember(id, change.answers ? { ...change, variant: digest } : change);
+    note();
   }
 
   function open(number, answers, redraw) {
@@ -121,23 +167,31 @@ function mountExercise(root) {
       root.querySelector("form").outerHTML = variants[number].html;
     }
     const form = root.querySelector("form");
-    const { parts, digest } = variants[number];
-    mountVariant(form, parts, answers, (change) => report({ ...change, variant: digest }));
+    mountVariant(form, variants[number], answers, (change) => report(variants[number].digest, change));
     typeset(form);
     const button = form.querySelector("[data-action=new]");
     button.hidden = usable < 2;
     button.onclick = () => {
       const next = (number + 1) % usable;
       open(next, {}, true);
-      report({ variant: variants[next].digest, answers: {} });
+      report(variants[next].digest, { answers: {} });
       root.querySelector(".mx-setting").focus();
     };
   }
 
-  // Answers are restored only to the very numbers that they were given for.
-  const number = variants.slice(0, usable).findIndex(({ digest }) => digest === saved.variant);
-  open(Math.max(number, 0), number < 0 ? {} : saved.answers, number > 0);
-  showState(root.querySelector(".mx-state"), state);
+  // Answers are restored only to the very numbers that they were given for. Code outlasts a change of wording.
+  function restore(redraw) {
+    const { variant, answers } = recall(id);
+    const number = variants.slice(0, usable).findIndex(({ digest }) => digest === variant);
+    const code = Object.entries(answers).filter(([letter]) => letter in variants[0].functions);
+    open(Math.max(number, 0), number < 0 ? Object.fromEntries(code) : answers, redraw || number > 0);
+    note();
+  }
+
+  // Follow another tab, or this one would bring back what the reader chose to forget there.
+  const follow = () => known === JSON.stringify(recall(id)) || (canTypeset() ? restore(true) : note());
+  for (const name of ["storage", "pageshow"]) addEventListener(name, follow);
+  restore(false);
 }
 
 /** Mount whatever has arrived since the last call. An untrusted notebook's outputs have no script. */

@@ -1,0 +1,126 @@
+// Loads Python when it is first needed, and gives it one job at a time. scripts.py joins these
+// files in one scope, where SHARED holds the list of pieces and the worker's source.
+
+/** Code is stopped after `seconds`. If it does not give way within `grace` more, so is Python. */
+const limits = { seconds: 10, grace: 10 };
+const HERE = document.currentScript.src;
+const MISSING =
+  "Python could not be loaded. Check your connection and try again. If this copy was built without " +
+  "Python (its build said so), use the notebook instead.";
+
+const pieces = {};
+const receive = (name, piece) => (pieces[name] = piece);
+const watchers = new Set();
+let stage = null;
+
+/** Tell every watcher how far the start has come, or null once it is over. */
+function announce(text, fraction) {
+  stage = text ? { text, fraction } : null;
+  for (const watcher of watchers) watcher(stage);
+}
+
+// A page in a folder may not fetch a file, but it may run a script.
+function loadPiece(name) {
+  pieces[name] ??= document.getElementById(`python-${name}`)?.textContent;
+  return new Promise((resolve, reject) => {
+    if (pieces[name]) return resolve();
+    if (!HERE) return reject(new Error(MISSING));
+    const script = document.createElement("script");
+    script.src = new URL(`python/${name}.js?v=${SHARED.edition}`, HERE);
+    script.onload = script.onerror = () => {
+      script.remove();
+      if (pieces[name]) resolve();
+      else reject(new Error(MISSING));
+    };
+    document.head.append(script);
+  });
+}
+
+/** Send the worker a message and wait for its reply. `hear` gets whatever else it says. */
+function ask(worker, message, hear) {
+  return new Promise((resolve, reject) => {
+    worker.onerror = (event) => reject(new Error(event.message || "this browser would not run it"));
+    worker.onmessage = ({ data }) => {
+      if (data.reply) resolve(data.reply);
+      else if (data.crash) reject(new Error(data.crash));
+      else hear(data);
+    };
+    worker.postMessage(message);
+  });
+}
+
+async function startWorker() {
+  let loaded = 0;
+  announce("Loading Python…", 0);
+  const loading = Object.entries(SHARED.shares).map(async ([name, share]) => {
+    await loadPiece(name);
+    announce("Loading Python…", (loaded += share) / 200);
+  });
+  const failed = (await Promise.allSettled(loading)).find(({ reason }) => reason);
+  if (failed) throw failed.reason;
+  announce("Starting Python…", 0.55);
+  // From a folder, only a data: address can start a worker. It also keeps the code from the page's storage.
+  const worker = new Worker(`data:text/javascript,${encodeURIComponent(SHARED.worker)}`, { type: "module" });
+  try {
+    await ask(worker, Object.values(pieces), () => announce("Importing NumPy…", 0.8));
+  } catch (error) {
+    worker.terminate();
+    throw new Error(`Python could not start: ${error.message}. Try a newer browser, or use the notebook.`);
+  }
+  return worker;
+}
+
+let started = null;
+
+/** The worker, once it is ready. After a failure, the next call tries again. */
+function start() {
+  return (started ??= startWorker()
+    .catch((error) => {
+      started = null;
+      throw error;
+    })
+    .finally(() => announce(null)));
+}
+
+async function runJob(job, args, { signal, onState }) {
+  const stopped = { error: { stopped: true } };
+  if (signal?.aborted) return stopped;
+  const aborted = new Promise((resolve) => signal?.addEventListener("abort", () => resolve(stopped)));
+  let worker, timer;
+  try {
+    worker = await Promise.race([start(), aborted]);
+  } catch (error) {
+    return { error: { message: error.message } };
+  }
+  if (worker === stopped) return stopped;
+
+  onState?.("Running…");
+  const ending = await new Promise((resolve) => {
+    const rewind = () => {
+      clearTimeout(timer);
+      timer = setTimeout(() => resolve({ error: { tooLong: true } }), 1000 * (limits.seconds + limits.grace));
+    };
+    const stillLoading = () => {
+      rewind();
+      onState?.("Running… The first import of a package takes a while.");
+    };
+    rewind();
+    aborted.then(resolve);
+    ask(worker, JSON.stringify({ job, arguments: args, seconds: limits.seconds }), stillLoading).then(
+      (reply) => resolve({ reply }),
+      (error) => resolve({ error: { message: `Python broke down (${error.message}). It will start afresh.` } }),
+    );
+  });
+  clearTimeout(timer);
+  if (ending.reply) return ending.reply;
+  worker.terminate();
+  started = null;
+  return ending;
+}
+
+let queue = Promise.resolve();
+
+/** Call a Python function by its dotted name. The reply is that of `serve` in session.py. */
+function call(job, args, options = {}) {
+  return (queue = queue.then(() => runJob(job, args, options)));
+}
