@@ -1,36 +1,21 @@
-"""``design.effect``: choose the variance that suits the design, and say what was done."""
+"""``design.effect``: the estimate, the variance that suits it, and an account of both."""
 
-from __future__ import annotations
+from math import nan
 
-from collections.abc import Sequence
-from math import sqrt
-from typing import TYPE_CHECKING, Any
-
-import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
 
 from mahaedu.matching.balance.terms import columns_of
-from mahaedu.progress import Progress
+from mahaedu.matching.matched import MatchedStudy
 
-from .abadie_imbens import abadie_imbens
-from .model import OutcomeModel
-from .outcome import Outcome, matched_rows, read_outcome
-from .regression import clustered, regress, robust
+from . import abadie_imbens
+from .model import Estimate, OutcomeModel
+from .options import EffectOptions
+from .outcome import Outcome, read_outcome, read_subgroups
 from .resampling import subsampled
-from .result import Effect
-from .strata import stratified
-
-if TYPE_CHECKING:
-    from mahaedu.matching.design import Design
-
-#: The variances that each family of designs allows, its default first.
-_ANY = ("subsampling", "hc0", "hc3")
-VARIANCES = {
-    "replacement": ("abadie_imbens", *_ANY),
-    "pairs": ("clustered", *_ANY),
-    "full": ("abadie_imbens", "clustered", *_ANY),
-    "strata": ("stratified", "clustered", *_ANY),
-}
-MOST_NEIGHBOURS = 100
+from .result import Effect, Variance, summarise
+from .roles import Roles
+from .textbook import textbook_variance
 
 SCORE_NOTE = (
     "The standard error treats the estimated propensity score as known. That errs on the large "
@@ -39,153 +24,109 @@ SCORE_NOTE = (
 )
 
 
-def effect(
-    design: Design,
-    outcome: Outcome,
-    *,
-    bias_correction: Any = False,
-    adjust: bool | Sequence[str] = False,
-    level: float = 0.95,
-    target: str = "population",
-    variance: str | None = None,
-    variance_neighbours: int = 2,
-    fraction: float | None = None,
-    draws: int = 200,
-    seed: int = 0,
-    progress: Progress | None = None,
-) -> Effect:
-    """Estimate the effect of treatment, with a standard error that is valid for this design.
+def effect(design: MatchedStudy, outcome: Outcome, options: EffectOptions) -> Effect:
+    """The effect on all the matched units of the estimand."""
+    roles = Roles.of(design)
+    name, y, model = _read(design, outcome, options)
+    estimate, population = model.apply(roles, y), options.target == "population"
 
-    The estimate is the difference between the arms' means under ``design.weights``. The standard
-    error is that of Abadie and Imbens for matching with replacement and full matching, where one
-    unit can serve several; is clustered by matched set for matching without replacement; and for
-    strata adds the variances within and between them. For full matching it includes the noise in
-    the slopes of a least-squares correction. No standard error covers the bias left by inexact
-    matches or by an unmeasured confounder.
-
-    Parameters
-    ----------
-    outcome : column name, Series or array
-        A Series is aligned on the study's index, so the outcome can be kept out of the study until
-        the design is fixed. Unmatched rows may lack a value.
-    bias_correction : bool, list of str, or model
-        Correct each match for its remaining gap, with a regression fitted to the units that serve
-        as matches, weighted by use. ``True`` is least squares on the covariates, and a list names
-        other terms, such as ``["age", "I(age**2)"]``. Any object with ``fit(X, y)`` and
-        ``predict(X)`` will do: a copy is fitted, with ``sample_weight`` if it takes that.
-    adjust : bool or list of str
-        Instead, report the coefficient of treatment in one weighted regression on treatment and
-        the covariates, or the listed terms. The weights are scaled to average 1 in each arm.
-        The arms share their slopes, so prefer ``bias_correction`` if effects may vary.
-    level : float
-        The confidence level.
-    target : {"population", "sample"}
-        Whether the interval is for the population that the units came from, or for units with
-        just these covariates. Only Abadie-Imbens and stratified variances tell the two apart.
-    variance : {"abadie_imbens", "clustered", "stratified", "subsampling", "hc0", "hc3"}, optional
-        Overrides the choice above. Full matching and strata also take ``"clustered"``, which is
-        too large if effects vary. HC0 and HC3 ignore the matching, and are for comparison.
-    variance_neighbours : int
-        Abadie-Imbens only: how many nearest units of its own arm estimate a unit's outcome
-        variance, ties included. With 0, all units are assumed to have the same variance.
-    fraction, draws, seed, progress
-        Subsampling only: the share of each arm in a draw (by default the smaller arm keeps the
-        square root of its size, and at least 20 rows), the number of draws, their seed, and a
-        function called with ``(stage, done, total)``.
-
-    Returns
-    -------
-    Effect
-
-    Examples
-    --------
-    >>> import mahaedu as me
-    >>> data, covariates = me.datasets.nsw_cps(), me.datasets.NSW_COVARIATES
-    >>> design = me.Study(data, treatment="treat", covariates=covariates).nearest(replace=True)
-    >>> result = design.effect("re78", variance_neighbours=0)
-    >>> round(result.estimate, 2), round(result.se, 2)
-    (1923.5, 943.96)
-    >>> result.method
-    'Abadie-Imbens, with one common variance'
-    """
-    variance = _choose(design, variance, target, variance_neighbours)
-    if fraction is not None and variance != "subsampling":
-        raise ValueError(
-            "fraction is for subsampling. Add variance='subsampling', or leave it out."
+    if estimate.fit.terms is not None and not options.names_a_variance:
+        variance = abadie_imbens.corrected(
+            design.matches, roles, y, estimate.fit, model.X, population=population
         )
-    study, matches, rows = design.study, design.matches, matched_rows(design)
+    elif (method := options.textbook_variance(design.family)) == "subsampling":
+        variance = subsampled(design, y, model, options)
+    else:
+        variance = textbook_variance(design, y, estimate, method, options)
+        if design.uses_score and design.study.score_is_estimated:
+            variance = variance._replace(notes=(*variance.notes, SCORE_NOTE))
+    return _result(design, name, y, roles, estimate, variance, options)
+
+
+def effects_by(
+    design: MatchedStudy, outcome: Outcome, by: Outcome, options: EffectOptions
+) -> pd.DataFrame:
+    """The effect on the focal rows of each subgroup, each compared with its own matches.
+
+    Those matches may belong to other subgroups, so membership is one more term to correct for.
+    """
+    if options.adjust is not False or options.names_a_variance:
+        raise ValueError(
+            "by= has its own variance, and takes no adjust=, variance= or variance_neighbours=. "
+            "Leave them out, or make a study of each subgroup."
+        )
+    name, y, model = _read(design, outcome, options)
+    subgroups = read_subgroups(design, by, name)
+    X = model.X if model.option else design.study.coded().to_numpy()
+    rows = []
+    for code, label in enumerate(subgroups.cat.categories):
+        members = subgroups.cat.codes.to_numpy() == code
+        roles = Roles.of(design, members)
+        own = model.with_term(f"{subgroups.name}[{label}]", members) if model.option else model
+        estimate = own.apply(roles, y)
+        if roles.count > 1:
+            variance = abadie_imbens.corrected(
+                design.matches, roles, y, estimate.fit, X, population=options.target != "sample"
+            )
+        else:
+            variance = Variance(nan, nan, "none", ("One unit gives no standard error.",))
+        found = _result(design, name, y, roles, estimate, variance, options)
+        rows.append(
+            {
+                "units": roles.count,
+                "estimate": found.estimate,
+                "se": found.se,
+                "low": found.ci[0],
+                "high": found.ci[1],
+                "p_value": found.p_value,
+                "unadjusted": found.unadjusted,
+                "treated_mean": found.treated_mean,
+                "control_mean": found.control_mean,
+                "notes": " ".join(found.notes),
+            }
+        )
+    table = pd.DataFrame(rows, index=subgroups.cat.categories.rename(subgroups.name))
+    return table if any(row["notes"] for row in rows) else table.drop(columns="notes")
+
+
+def _read(
+    design: MatchedStudy, outcome: Outcome, options: EffectOptions
+) -> tuple[str, NDArray, OutcomeModel]:
+    """The outcome's name and values, and the model for it."""
+    study = design.study
     if isinstance(outcome, str) and outcome in set(columns_of(design)) - set(study.covariates):
         raise ValueError(
             f"The design matches on {outcome!r}, which hides any effect on it. Take it out of "
             "exact= and covariate_calipers=, and match again."
         )
     # A subsample may match any row.
-    name, y = read_outcome(study, outcome, rows | (variance == "subsampling"))
-    model = OutcomeModel.read(study, name, bias_correction, adjust)
-    modelled, treated = model.apply(design, y), study.treated[rows]
-    focal, sets = matches.count[rows] > 0, np.empty(0, dtype=int)
-    if matches.sets is not None:
-        sets = matches.sets[rows]
-    population, notes = target == "population", list[str]()
+    needed = (design.matches.weights > 0) | (options.variance == "subsampling")
+    name, y = read_outcome(study, outcome, needed)
+    model = OutcomeModel.read(study, name, options.bias_correction, options.adjust, options.seed)
+    return name, y, model
 
-    if variance == "abadie_imbens":
-        fit = abadie_imbens(
-            design, modelled.y, modelled.roles, near=variance_neighbours, population=population
-        )
-        if design.family == "full":  # its forced matches are far, so the slopes' noise matters
-            fit = fit._replace(variance=fit.variance + modelled.slope_variance)
-    elif variance == "stratified":
-        fit, notes = stratified(modelled.working, treated, focal, sets, population=population)
-    elif variance == "subsampling":
-        fit = subsampled(
-            design, y, model, modelled.estimate,
-            fraction=fraction, draws=draws, seed=seed, progress=progress,
-        )  # fmt: skip
-    else:
-        regression = modelled.regression or regress(
-            modelled.working, treated, matches.weights[rows], np.empty((len(treated), 0))
-        )
-        if variance == "clustered":
-            fit = clustered(regression, sets, modelled.roles.parameters)
-        else:
-            fit = robust(regression, variance)
 
-    if design.uses_score and study.score_is_estimated and variance != "subsampling":
-        notes.append(SCORE_NOTE)
-    scope = "" if population else " (these units only, not their population)"
-    return Effect(
+def _result(
+    design: MatchedStudy,
+    name: str,
+    y: NDArray,
+    roles: Roles,
+    estimate: Estimate,
+    variance: Variance,
+    options: EffectOptions,
+) -> Effect:
+    scope = " (these units only, not their population)" * (options.target == "sample")
+    weights = estimate.fit.weights
+    return summarise(
+        y,
         outcome=name,
         estimand=design.estimand,
         population=design.population + scope,
-        estimate=modelled.estimate,
-        se=sqrt(fit.variance),
-        method=fit.method,
-        adjustment=model.describe(),
-        df=float(fit.df),
-        level=level,
-        notes=tuple(notes),
+        means=estimate.means,
+        plain_means=roles.means(y, roles.weights),
+        weights=(weights[roles.treated], weights[~roles.treated]),
+        variance=variance._replace(notes=estimate.notes + variance.notes),
+        adjustment=estimate.adjustment,
+        scale=options.scale,
+        level=options.level,
     )
-
-
-def _choose(design: Design, variance: str | None, target: str, near: int) -> str:
-    allowed = VARIANCES[design.family]
-    if variance == "bootstrap":
-        raise ValueError(
-            "The bootstrap gives a wrong variance for matching estimators. Leave out variance=, "
-            "or use variance='subsampling'."
-        )
-    if variance is not None and variance not in allowed:
-        raise ValueError(f"For this design, variance must be one of {allowed}, not {variance!r}.")
-    variance = variance or allowed[0]
-    if target not in ("population", "sample"):
-        raise ValueError(f"target must be 'population' or 'sample', not {target!r}.")
-    if target == "sample" and variance not in ("abadie_imbens", "stratified"):
-        raise ValueError(
-            f"The {variance} variance has no version for target='sample'. Leave target out: the "
-            "population's interval is wide enough for the sample too."
-        )
-    if not isinstance(near, int | np.integer) or not 0 <= near <= MOST_NEIGHBOURS:
-        raise ValueError(
-            f"variance_neighbours must be a whole number from 0 to {MOST_NEIGHBOURS}, not {near!r}."
-        )
-    return variance

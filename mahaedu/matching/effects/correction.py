@@ -1,71 +1,71 @@
-"""Regression bias correction: remove from each match what its distance is predicted to cost."""
+"""The bias correction: take out of each match what its distance is predicted to cost.
 
-import copy
-import inspect
-from typing import Any, NamedTuple
+Fit a regression m̂(x) to the rows that serve as matches, weighted by their use. A focal row i and
+its match j then differ by yᵢ - yⱼ - [m̂(xᵢ) - m̂(xⱼ)]. For the ATE each arm has its own regression.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .regression import solve
+from .learners import Learner, curvature
+from .least_squares import LeastSquares
+from .roles import Roles
 
 
 class Corrected(NamedTuple):
-    """Each row's outcome in its two roles. Without a correction both are the outcome itself.
+    """What the correction gives, for each row of the study.
 
-    A unit's effect is its own ``as_focal`` less the mean ``as_match`` of its matches.
+    Least squares is linear in the outcomes, so the corrected estimate is still a difference of
+    weighted means. Its ``weights`` are the design's, changed just enough to close the gap in the
+    mean of every term. Some may be negative.
     """
 
-    as_focal: NDArray  # y - the other arm's prediction
-    as_match: NDArray  # y - its own arm's prediction
-    pull: NDArray  # how much more than its use a match's noise counts, through the fitted slopes
-    parameters: int
+    predicted: NDArray  # for a focal row: m̂(x) of the other arm
+    residual: NDArray  # for a match: y - m̂(x) of its own arm
+    weights: NDArray
+    terms: tuple[NDArray, NDArray] | None = None  # of the regressions: controls', then treated's
+    parameters: int = 0  # how many slopes were fitted
 
-
-def uncorrected(y: NDArray) -> Corrected:
-    return Corrected(y, y, np.ones(len(y)), 0)
+    @classmethod
+    def nothing(cls, y: NDArray, roles: Roles) -> "Corrected":
+        """The plain estimator, in which m̂ is zero."""
+        return cls(np.zeros(len(y)), y, roles.weights)
 
 
 def correct(
-    y: NDArray, X: NDArray, treated: NDArray, focal: NDArray, use: NDArray, model: Any = None
+    y: NDArray, X: NDArray, roles: Roles, learner: Learner | None = None, seed: int = 0
 ) -> Corrected:
-    """Fit the outcome among each arm's matches, weighted by use, and subtract the predictions.
+    """Fit the regression of each arm that serves as matches.
 
-    ``model`` has ``fit`` and ``predict``; by default the fit is least squares.
+    A ``learner`` supplies one more term: the part of its predictions that is not a straight line.
     """
-    as_focal, as_match, pull, parameters = y.copy(), y.copy(), np.ones(len(y)), 0
-    for arm in (treated, ~treated):
-        matches, served = arm & (use > 0), ~arm & focal
-        if not matches.any():
+    predicted, residual, weights = np.zeros(len(y)), y.copy(), roles.weights.copy()
+    terms, parameters = [X, X], 0
+    for arm in (False, True):
+        matches = np.flatnonzero((roles.treated == arm) & (roles.use > 0))
+        served = np.flatnonzero((roles.treated != arm) & roles.focal)
+        if not len(matches):
             continue
-        rows = matches | served
-        predicted = np.zeros(len(y))
-        if model is None:
-            w = use[matches] / use[matches].sum()
-            centre, level, root = w @ X[matches], w @ y[matches], np.sqrt(w)
-            gap = X[served].mean(axis=0) - centre
-            basis, inverse = solve(X[rows], (X[matches] - centre) * root[:, None], gap)
-            slopes = inverse @ (basis.T @ ((y[matches] - level) * root))
-            predicted[rows] = level + (X[rows] - centre) @ slopes
-            pull[matches] += basis @ (gap @ inverse) / root
-            parameters += basis.shape[1]
-        else:
-            predicted[rows] = _predict(model, X[matches], y[matches], use[matches], X[rows])
-        as_focal[served] -= predicted[served]
-        as_match[matches] -= predicted[matches]
-    return Corrected(as_focal, as_match, pull, parameters)
+        use = roles.use[matches]
+        if learner is not None:
+            terms[arm] = np.column_stack([X, curvature(learner, X, y, matches, use, served, seed)])
+        X_served = terms[arm][served]
+        target = X_served.mean(axis=0)
+        fit = LeastSquares(terms[arm][matches], use, target)
+        predicted[served] = fit.predict(y[matches], X_served)
+        residual[matches] = fit.residuals(y[matches])
+        weights[matches] = roles.focal[matches] + len(served) * fit.weights_at(target)
+        parameters += len(fit.kept)
+    return Corrected(predicted, residual, weights, (terms[0], terms[1]), parameters)
 
 
-def takes_weights(model: Any) -> bool:
-    return "sample_weight" in inspect.signature(model.fit).parameters
-
-
-def _predict(model: Any, X: NDArray, y: NDArray, weights: NDArray, new: NDArray) -> NDArray:
-    fresh = copy.deepcopy(model)  # the caller's object stays as it was
-    fresh.fit(X, y, **({"sample_weight": weights} if takes_weights(fresh) else {}))
-    predicted = np.asarray(fresh.predict(new), dtype=float).ravel()
-    if len(predicted) != len(new) or not np.isfinite(predicted).all():
-        raise ValueError(
-            f"bias_correction: {type(model).__name__}.predict must return one finite number a row."
-        )
-    return predicted
+def open_gaps(X: NDArray, roles: Roles, weights: NDArray) -> NDArray:
+    """Whether each column's weighted mean, in either arm, differs from the focal rows' mean."""
+    rows = np.flatnonzero(roles.weights > 0)
+    centred = X[rows] - X[rows[0]]
+    arms = np.array([roles.treated[rows], ~roles.treated[rows]])
+    gaps = (arms * weights[rows] - roles.focal[rows]) @ centred / roles.count
+    spread = np.sqrt(np.einsum("ij,ij->j", centred, centred) / len(rows))
+    return (np.abs(gaps) > 1e-7 * spread).any(axis=0)

@@ -3,31 +3,35 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mahaedu._input.wording import listing
 
-from .correction import Corrected, correct, takes_weights, uncorrected
-from .outcome import matched_rows, read_terms
+from .correction import Corrected, correct, open_gaps
+from .learners import Learner, is_learner, takes_weights
+from .outcome import read_terms
 from .regression import Regression, Unidentified, regress
+from .roles import Roles
 
 if TYPE_CHECKING:
-    from mahaedu.matching.design import Design
     from mahaedu.matching.study import Study
 
 
-class Modelled(NamedTuple):
-    """A design's outcomes once the model's predictions have been taken out."""
+class Estimate(NamedTuple):
+    """The mean outcome of the focal rows with treatment and without, and how they were found."""
 
-    estimate: float
-    y: NDArray  # all rows; what local variances are taken from
-    roles: Corrected  # all rows
-    working: NDArray  # matched rows; its weighted difference in means is the estimate
-    regression: Regression | None  # matched rows; only under ``adjust``
-    slope_variance: float = 0  # what noise in the fitted slopes adds to the estimate's variance
+    means: tuple[float, float]
+    fit: Corrected
+    adjustment: str
+    notes: tuple[str, ...] = ()
+    regression: Regression | None = None  # under ``adjust`` only, on the matched rows
+
+    @property
+    def difference(self) -> float:
+        return self.means[0] - self.means[1]
 
 
 class OutcomeModel(NamedTuple):
@@ -36,78 +40,81 @@ class OutcomeModel(NamedTuple):
     option: str | None
     X: NDArray
     names: list[str]
-    learner: Any = None
+    learner: Learner | None = None
+    seed: int = 0
 
     @classmethod
-    def read(cls, study: Study, outcome: str, bias_correction: Any, adjust: Any) -> OutcomeModel:
-        options = {"bias_correction": bias_correction, "adjust": adjust}
-        asked = [name for name, value in options.items() if value is not False]
-        if not asked:
-            return cls(None, np.empty((len(study.treated), 0)), [])
-        if len(asked) > 1:
+    def read(
+        cls, study: Study, outcome: str, bias_correction: object, adjust: object, seed: int = 0
+    ) -> OutcomeModel:
+        if adjust is not False and not isinstance(bias_correction, bool):
             raise ValueError("Pass bias_correction or adjust, not both: each removes the same gap.")
-        option, value = asked[0], options[asked[0]]
+        option, value = "bias_correction", bias_correction
+        if adjust is not False:
+            option, value = "adjust", adjust
+        if value is False:
+            return cls(None, np.empty((len(study.treated), 0)), [])
         if isinstance(value, Sequence) and not isinstance(value, str):
             terms, learner = value, None
         elif value is True:
             terms, learner = None, None
-        elif option == "bias_correction" and _can_learn(value):
-            terms, learner = None, value
+        elif option == "bias_correction" and is_learner(value):
+            terms, learner = None, cast(Learner, value)
         else:
             extra = ", or an object with fit and predict" * (option == "bias_correction")
             raise ValueError(
                 f"{option} takes True, False or a list of terms{extra}, not {value!r}."
             )
         table = read_terms(study, terms, outcome)
-        X = table.to_numpy()
-        X = X - X[0] if learner is None else X  # so that a large offset costs no digits
-        return cls(option, X, list(map(str, table.columns)), learner)
+        return cls(option, table.to_numpy(), list(map(str, table.columns)), learner, seed)
 
-    def describe(self) -> str:
-        terms = listing(self.names, most=10)
-        if self.option is None:
-            return "none"
+    def with_term(self, name: str, values: NDArray) -> OutcomeModel:
+        """The same model with one more column."""
+        return self._replace(X=np.column_stack([self.X, values]), names=[*self.names, name])
+
+    def apply(self, roles: Roles, y: NDArray) -> Estimate:
         if self.option == "adjust":
-            return f"weighted regression on treatment and {terms}"
-        if self.learner is None:
-            return f"bias correction by least squares on {terms}"
-        weighted = "weighted by use" if takes_weights(self.learner) else "unweighted"
-        return f"bias correction by {type(self.learner).__name__}, {weighted}, on {terms}"
+            return self._adjust(roles, y)
+        gaps = open_gaps(self.X, roles, roles.weights)
+        if self.option is None or not (gaps.any() or self.learner):
+            said = "none needed, as the matches leave no gap" if self.option else "none"
+            return Estimate(roles.means(y, roles.weights), Corrected.nothing(y, roles), said)
+        fit = correct(y, self.X, roles, self.learner, self.seed)
+        return Estimate(roles.means(y, fit.weights), fit, *self._describe(roles, fit))
 
-    def apply(self, design: Design, y: NDArray) -> Modelled:
+    def _describe(self, roles: Roles, fit: Corrected) -> tuple[str, tuple[str, ...]]:
+        """The correction in words, and a note if it had to leave a gap open."""
+        still_open = open_gaps(self.X, roles, fit.weights)
+        closed = [name for name, gap in zip(self.names, still_open, strict=True) if not gap]
+        left_out = [name for name, gap in zip(self.names, still_open, strict=True) if gap]
+        how = "least squares"
+        if self.learner is not None:
+            weighted = "weighted by use" if takes_weights(self.learner) else "unweighted"
+            how += f" and {type(self.learner).__name__} (cross-fitted, {weighted})"
+        said = f"bias correction by {how} on {listing(closed, most=10) or 'no term in full'}"
+        note = (
+            f"The matches are too few or too alike to show what {listing(left_out, most=10)} "
+            f"{'does' if len(left_out) == 1 else 'do'} to the outcome. The gap that remains there "
+            "is not corrected, and the interval does not allow for it."
+        )
+        return said if fit.parameters else "none possible", (note,) if left_out else ()
+
+    def _adjust(self, roles: Roles, y: NDArray) -> Estimate:
+        """One weighted regression on treatment and the terms."""
+        rows = roles.weights > 0
+        X = self.X - self.X[0]  # so that a large offset costs no digits
         try:
-            return self._apply(design, y)
+            regression = regress(y[rows], roles.treated[rows], roles.weights[rows], X[rows])
         except Unidentified as fault:
-            names = listing(self.names[j] for j in fault.columns)
             raise ValueError(
-                f"{self.option}: the arms differ in {names}, but the matched rows used in the "
-                "regression do not vary enough to show what that does to the outcome. List the "
-                f"other terms, as in {self.option}=[...], or match exactly on these."
+                f"adjust: the arms differ in {listing(self.names[j] for j in fault.columns)}, but "
+                "the matched rows do not vary enough to show what that does to the outcome. List "
+                "the other terms, as in adjust=[...], or match exactly on these."
             ) from None
-
-    def _apply(self, design: Design, y: NDArray) -> Modelled:
-        matches, treated, rows = design.matches, design.study.treated, matched_rows(design)
-        weights, focal, arm = matches.weights[rows], matches.count > 0, treated[rows]
-        if self.option == "adjust":
-            fit = regress(y[rows], arm, weights, self.X[rows])
-            signed = np.where(arm, weights, -weights) / focal.sum()
-            working = fit.estimate * arm + fit.residual * fit.loading / signed
-            rest = y - self.X @ fit.slopes
-            added = (fit.loading**2 - signed**2) @ fit.residual**2
-            return Modelled(fit.estimate, rest, uncorrected(rest), working, fit, max(added, 0))
-        if self.option is None:
-            roles, working, added = uncorrected(y), y[rows], 0
-        else:
-            roles = correct(y, self.X, treated, focal, matches.use, self.learner)
-            both = focal * roles.as_focal + matches.use * roles.pull * roles.as_match
-            working = both[rows] / weights
-            pulled = (focal + matches.use * roles.pull)[rows]
-            added = (pulled**2 - weights**2) @ (roles.as_match[rows] / focal.sum()) ** 2
-        working = working - working[0]  # so that rounding cannot give a constant outcome an effect
-        estimate = np.where(arm, weights, -weights) @ working / focal.sum()
-        return Modelled(float(estimate), y, roles, working, None, max(added, 0))
-
-
-def _can_learn(value: Any) -> bool:
-    methods = (getattr(value, name, None) for name in ("fit", "predict"))
-    return not isinstance(value, type) and all(map(callable, methods))
+        weights = np.zeros(len(y))
+        weights[rows] = np.where(roles.treated[rows], 1, -1) * regression.loading * roles.count
+        # Move every outcome along the slopes, to the mean covariates of the focal rows.
+        moved = y - (X - X[roles.focal].mean(axis=0)) @ regression.slopes
+        fit = Corrected(np.zeros(len(y)), moved, weights)
+        said = f"weighted regression on treatment and {listing(self.names, most=10)}"
+        return Estimate(roles.means(moved, roles.weights), fit, said, regression=regression)

@@ -1,4 +1,4 @@
-"""Read the outcome, and the terms of an outcome model, from a study."""
+"""Read the outcome, the terms of an outcome model and the subgroups from a study."""
 
 from __future__ import annotations
 
@@ -10,23 +10,18 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from mahaedu._input.tables import read_table
-from mahaedu._input.wording import listing
+from mahaedu._input.wording import did_you_mean, listing
 from mahaedu.matching.balance import terms as balance_terms
+from mahaedu.matching.columns import require_names
+from mahaedu.matching.matched import MatchedStudy
+from mahaedu.matching.missing import blanks
 
 if TYPE_CHECKING:
-    from mahaedu.matching.design import Design
     from mahaedu.matching.study import Study
 
 #: A column's name, a Series on the study's index, or one value for each row in order.
 Outcome = Hashable | ArrayLike
-
-
-def matched_rows(design: Design) -> NDArray:
-    """Which rows have any weight."""
-    matched = design.matches.weights > 0
-    if not matched.any():
-        raise ValueError("This design matched nobody. design.unmatched says why.")
-    return matched
+MOST_SUBGROUPS = 100
 
 
 def read_outcome(study: Study, outcome: Outcome, needed: NDArray) -> tuple[str, NDArray]:
@@ -48,28 +43,36 @@ def read_outcome(study: Study, outcome: Outcome, needed: NDArray) -> tuple[str, 
     return name, np.where(known, y, np.nan)
 
 
+def _aligned(study: Study, values: Outcome, what: str) -> pd.Series | None:
+    """A Series or array on the study's index; None if ``values`` is a column's name."""
+    if isinstance(values, pd.Series):
+        if values.index.equals(study.index):
+            return values
+        if not values.index.is_unique:
+            raise ValueError(f"The index of {what} has repeated labels. Give it the study's index.")
+        return values.reindex(study.index)
+    if isinstance(values, tuple) and len(values) == len(study.index):
+        values = list(values)
+    if isinstance(values, Hashable):
+        return None
+    if np.shape(values) != (len(study.index),):
+        remedy = " Pass a Series, since rows were dropped." * bool(study.n_dropped)
+        raise ValueError(
+            f"{what.capitalize()} must be one column's name, or {len(study.index):,} values, one "
+            f"for each row. It has shape {np.shape(values)}.{remedy}"
+        )
+    return pd.Series(values, index=study.index)
+
+
 def _column(study: Study, outcome: Outcome) -> pd.Series:
     data = study.data
-    if isinstance(outcome, pd.Series):
-        if outcome.index.equals(data.index):
-            return outcome
-        if not outcome.index.is_unique:
-            raise ValueError("The outcome's index has repeated labels. Give it the study's index.")
-        return outcome.reindex(data.index)
-    if isinstance(outcome, tuple) and len(outcome) == len(data):
-        outcome = list(outcome)
-    if not isinstance(outcome, Hashable):
-        if np.shape(outcome) != (len(data),):
-            raise ValueError(
-                f"The outcome must be one column's name, or {len(data):,} values, one for each "
-                f"row. It has shape {np.shape(outcome)}."
-            )
-        return pd.Series(outcome, index=data.index)
+    if (given := _aligned(study, outcome, "the outcome")) is not None:
+        return given
     if outcome not in data.columns:
         raise ValueError(
             f"There is no column {outcome!r} for the outcome. The columns are "
-            f"{listing(data.columns, most=20)}. If it was added after the study was made, pass the "
-            f"column itself, as in effect(data[{outcome!r}])."
+            f"{listing(data.columns, most=20)}.{did_you_mean(outcome, data.columns)} If it was "
+            f"added after the study was made, pass it, as in effect(data[{outcome!r}])."
         )
     if outcome == study.treatment:
         raise ValueError(f"{outcome!r} is the treatment. Name a column measured after it.")
@@ -93,3 +96,29 @@ def read_terms(study: Study, terms: Sequence[str] | None, outcome: str) -> pd.Da
     columns = [part for term in terms for part in balance_terms.evaluate(term, study.data, barred)]
     table = pd.concat([column.reset_index(drop=True) for column in columns], axis=1)
     return pd.get_dummies(table, dtype=float).astype(float)
+
+
+def read_subgroups(design: MatchedStudy, by: Outcome, outcome: str) -> pd.Series:
+    """Each row's subgroup, as a categorical whose levels are those that some focal row has."""
+    study, focal = design.study, design.matches.count > 0
+    column = _aligned(study, by, "by")
+    if column is None:
+        (name,) = require_names([by], study.data.columns, "by", "the columns")
+        if name in (outcome, study.treatment):
+            raise ValueError(f"by={name!r} will not do: subgroups are fixed before treatment.")
+        column = study.data[name]
+    column = column.rename("subgroup" if column.name is None else column.name)
+    if (blank := blanks(column) & focal).any():
+        raise ValueError(
+            f"by: {column.name} is missing in {blank.sum():,} of the matched rows: "
+            f'{listing(column.index[blank], most=10)}. Give them a label, such as "unknown".'
+        )
+    levels = pd.factorize(column[focal], sort=True)[1]
+    if len(levels) > MOST_SUBGROUPS:
+        raise ValueError(
+            f"by: {column.name} has {len(levels):,} values, over the limit of {MOST_SUBGROUPS} "
+            "subgroups. Cut it into a few first, as with pandas.cut."
+        )
+    levels = pd.Index(list(levels), tupleize_cols=False)
+    codes = levels.get_indexer(pd.Index(column.astype(object), tupleize_cols=False))
+    return pd.Series(pd.Categorical.from_codes(codes, levels), study.index, name=column.name)

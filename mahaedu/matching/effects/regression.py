@@ -5,14 +5,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .result import Fit, effective_count
+from .result import Variance, effective_count
 
 
 class Regression(NamedTuple):
     """A weighted least-squares fit, seen from the coefficient of treatment.
 
-    That coefficient is a weighted sum of the outcomes, ``estimate = loading @ y``, so row i moves
-    it by ``loading[i] * residual[i]``. Every sandwich variance adds up squares of those moves.
+    That coefficient is a weighted sum of the outcomes, ``estimate = loading @ y``, so row i's noise
+    adds about ``loading[i] * residual[i]`` to it: its influence. Every sandwich variance adds up
+    squares of influences.
     """
 
     estimate: float
@@ -67,7 +68,7 @@ def solve(X: NDArray, centred: NDArray, gap: NDArray) -> tuple[NDArray, NDArray]
     if not X.shape[1]:
         return centred, np.empty((0, 0))
     spread = np.ptp(X, axis=0)
-    # A constant column is left over as rounding error, which an infinite unit removes.
+    # A constant column is left over as rounding error, which an infinite unit reinfluence.
     unit = np.where(spread > 0, spread, np.inf)
     basis, singular, rotation = np.linalg.svd(centred / unit, full_matrices=False)
     kept = singular > 1e-9 * max(singular[0], 1)
@@ -77,8 +78,8 @@ def solve(X: NDArray, centred: NDArray, gap: NDArray) -> tuple[NDArray, NDArray]
     return basis[:, kept], rotation[kept].T / singular[kept] / unit[:, None]
 
 
-def clustered(fit: Regression, sets: NDArray, spent: int = 0) -> Fit:
-    """Errors clustered by matched set: G/(G - 1) · (n - 1)/(n - k) · Σ (a set's total move)².
+def clustered(fit: Regression, sets: NDArray, spent: int = 0) -> Variance:
+    """Errors clustered by matched set: G/(G - 1) · (n - 1)/(n - k) · Σ (a set's total influence)².
 
     ``spent`` counts parameters fitted beforehand, by a bias correction.
     """
@@ -88,21 +89,21 @@ def clustered(fit: Regression, sets: NDArray, spent: int = 0) -> Fit:
             f"A clustered standard error needs at least two matched sets and more than {k} matched "
             f"rows, but there are {count} and {n}. Match more units, or adjust for fewer terms."
         )
-    moves = np.bincount(sets, fit.loading * fit.residual)
-    variance = count / (count - 1) * (n - 1) / (n - k) * (moves @ moves)
+    influence = np.bincount(sets, fit.loading * fit.residual)
+    variance = count / (count - 1) * (n - 1) / (n - k) * (influence @ influence)
     df = max(effective_count(np.bincount(sets, fit.loading**2)) - 1, 1)
-    return Fit(fit.estimate, float(variance), df, f"clustered by matched set ({count:,} sets)")
+    return Variance(float(variance), df, f"clustered by matched set ({count:,} sets)")
 
 
-def robust(fit: Regression, kind: str) -> Fit:
+def robust(fit: Regression, kind: str) -> Variance:
     """Errors that allow unequal variances but treat the rows as independent: HC0 or HC3."""
-    moves = fit.loading * fit.residual
+    influence = fit.loading * fit.residual
     if kind == "hc3":
         if fit.leverage.max() > 1 - 1e-9:
             raise ValueError(
                 "HC3 is undefined because the regression fits a row exactly. "
                 "Leave out variance=, or adjust for fewer terms."
             )
-        moves = moves / (1 - fit.leverage)
+        influence = influence / (1 - fit.leverage)
     df = max(effective_count(fit.loading**2) - fit.parameters, 1)
-    return Fit(fit.estimate, moves @ moves, df, f"{kind.upper()}, which ignores who matched whom")
+    return Variance(influence @ influence, df, f"{kind.upper()}, which ignores who matched whom")

@@ -1,33 +1,29 @@
 """Match again on samples of the sample: subsampling, which works, and the bootstrap."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 from numpy.typing import NDArray
 
+from mahaedu.matching.matched import MatchedStudy
 from mahaedu.progress import Progress
 
 from .model import OutcomeModel
+from .options import EffectOptions
 from .outcome import Outcome, read_outcome
-from .result import Fit
-
-if TYPE_CHECKING:
-    from mahaedu.matching.design import Design
+from .result import Variance
+from .roles import Roles
 
 MOST_DRAWS = 100_000
 
 
 def bootstrap(
-    design: Design,
+    design: MatchedStudy,
     outcome: Outcome,
     *,
     draws: int = 200,
     seed: int | np.random.Generator = 0,
     progress: Progress | None = None,
 ) -> NDArray:
-    """Estimates from matching again on rows drawn with replacement within each arm.
+    """Plain estimates from matching again on rows drawn with replacement within each arm.
 
     **Their spread is not a valid standard error.** Copies of a row change how often each match is
     used, and more data does not cure that. This function exists so that you can watch it fail;
@@ -40,22 +36,15 @@ def bootstrap(
 
 
 def subsampled(
-    design: Design,
-    y: NDArray,
-    model: OutcomeModel,
-    estimate: float,
-    *,
-    fraction: float | None,
-    draws: int,
-    seed: int | np.random.Generator,
-    progress: Progress | None,
-) -> Fit:
+    design: MatchedStudy, y: NDArray, model: OutcomeModel, options: EffectOptions
+) -> Variance:
     """Scale the variance of estimates from a fraction f of each arm by f / (1 - f).
 
     The fraction must be small, so by default the smaller arm keeps the square root of its size,
     but at least 20 rows and at most half. The factor 1 / (1 - f) is exact for a mean, and more
     than a matching estimator needs, so a large fraction errs on the side of caution.
     """
+    fraction, draws = options.fraction, options.draws
     smaller = int(np.bincount(design.study.treated).min())
     if fraction is None:
         fraction = min(max(smaller**0.5, 20) / smaller, 0.5)
@@ -68,14 +57,14 @@ def subsampled(
             f"fraction must lie between 0 and 1 and leave two rows of each arm, but it is "
             f"{fraction!r} and the smaller arm has {smaller:,}."
         )
-    estimates = _redo(design, y, model, fraction, False, draws, seed, progress)
+    estimates = _redo(design, y, model, fraction, False, draws, options.seed, options.progress)
     variance = estimates.var(ddof=1) * fraction / (1 - fraction)
     method = f"subsampling ({draws:,} draws of {fraction:.0%} of each arm)"
-    return Fit(estimate, variance, min(draws, smaller) - 1, method)
+    return Variance(variance, min(draws, smaller) - 1, method)
 
 
 def _redo(
-    design: Design,
+    design: MatchedStudy,
     y: NDArray,
     model: OutcomeModel,
     fraction: float,
@@ -92,8 +81,8 @@ def _redo(
         picks = [rng.choice(arm, round(fraction * len(arm)), replace=replace) for arm in arms]
         rows = np.sort(np.concatenate(picks))
         try:
-            again = design.redo(rows)
-            estimates[draw] = model._replace(X=model.X[rows]).apply(again, y[rows]).estimate
+            roles = Roles.of(design.redo(rows))
+            estimates[draw] = model._replace(X=model.X[rows]).apply(roles, y[rows]).difference
         except ValueError as fault:
             remedy = "" if replace else " Raise fraction=, or leave out variance=."
             raise ValueError(

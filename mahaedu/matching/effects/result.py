@@ -1,22 +1,26 @@
 """The result of an outcome analysis."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from html import escape
-from math import floor, inf, log10
+from math import floor, inf, isfinite, isnan, log10, nan, sqrt
 from textwrap import fill
 from typing import NamedTuple
 
+import numpy as np
 from numpy.typing import NDArray
 from scipy.special import stdtr, stdtrit
 
+from .binary import Risks, contrast, is_binary
 
-class Fit(NamedTuple):
-    """What a variance formula hands back."""
 
-    estimate: float
-    variance: float
+class Variance(NamedTuple):
+    """The variance of an estimate, its degrees of freedom, and how it was found."""
+
+    value: float
     df: float
     method: str
+    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, repr=False)
@@ -32,7 +36,15 @@ class Effect:
     population : str
         Whom the estimate is about, which a caliper or an empty stratum narrows.
     estimate, se : float
-        The estimate and its standard error, in the outcome's units.
+        The estimate and its standard error, in the outcome's units. For a ratio, ``se`` is that of
+        its logarithm.
+    unadjusted : float
+        The plain comparison of the matched arms, before any correction.
+    treated_mean, control_mean : float
+        The mean outcome of that population with treatment and without, after any correction.
+        For an outcome of 0 or 1, they are the two risks.
+    scale : str
+        ``"difference"``, ``"risk_ratio"`` or ``"odds_ratio"``.
     method : str
         How the standard error was computed.
     adjustment : str
@@ -44,6 +56,9 @@ class Effect:
         The confidence level of ``ci``.
     notes : tuple of str
         What the standard error leaves out, and any rule that had to be applied.
+    risks : Risks or None
+        For an outcome of 0 or 1, what ``ci`` and ``p_value`` are computed from. The interval is
+        then a score interval, and need not have the estimate at its middle.
 
     Examples
     --------
@@ -62,20 +77,37 @@ class Effect:
     df: float
     level: float
     notes: tuple[str, ...] = ()
+    unadjusted: float = nan
+    treated_mean: float = nan
+    control_mean: float = nan
+    scale: str = "difference"
+    risks: Risks | None = None
 
     def __post_init__(self) -> None:
         if not (isinstance(self.level, float) and 0 < self.level < 1):
             raise ValueError(f"level must lie between 0 and 1, such as 0.95, not {self.level!r}.")
 
-    @property
+    @cached_property
     def ci(self) -> tuple[float, float]:
         """The ends of the confidence interval."""
-        half = float(stdtrit(self.df, (1 + self.level) / 2)) * self.se
+        if self.risks is not None:
+            return self.risks.interval(self.scale, self._critical)
+        half = self._critical * self.se
         return self.estimate - half, self.estimate + half
 
     @property
+    def no_effect(self) -> float:
+        """What the estimate would be if treatment did nothing: 0, or 1 for a ratio."""
+        return float(self.scale != "difference")
+
+    @property
     def p_value(self) -> float:
-        """The two-sided p-value for an average effect of zero."""
+        """The two-sided p-value for no effect on average."""
+        if self.risks is not None:
+            surprise = self.risks.surprise(0, "difference")
+            return float(2 * stdtr(self.df, -surprise)) if self.estimate != self.no_effect else 1.0
+        if isnan(self.se):
+            return nan
         if self.estimate == 0:
             return 1.0
         return float(2 * stdtr(self.df, -abs(self.estimate) / self.se if self.se else -inf))
@@ -85,14 +117,36 @@ class Effect:
         low, high = self.ci
         return bool(low <= value <= high)
 
+    @property
+    def _critical(self) -> float:
+        return float(stdtrit(self.df, (1 + self.level) / 2))
+
     def _rows(self) -> list[tuple[str, str]]:
+        ratio = self.scale != "difference"
         # The standard error is shown to at least three figures, and the rest to the same place.
-        places = max(0, 2 - floor(log10(self.se))) if self.se > 1e-12 * abs(self.estimate) else 2
-        estimate, se, low, high = (f"{x:,.{places}f}" for x in (self.estimate, self.se, *self.ci))
+        useful = isfinite(self.se) and self.se > 1e-12 * abs(self.estimate)
+        places = max(0, 2 - floor(log10(self.se))) if useful else 2
+
+        def shown(x: float) -> str:
+            if isnan(x):
+                return "undefined"
+            return f"{x:,.{places}f}" if isfinite(x) else "infinite"
+
+        title = f"{self.estimand} on {self.outcome}"
+        rows = [
+            (title, shown(self.estimate) + f" ({self.scale.replace('_', ' ')})" * ratio),
+            ("Standard error", shown(self.se) + " (of the logarithm)" * ratio),
+            (f"{100 * self.level:g}% interval", " to ".join(map(shown, self.ci))),
+        ]
+        if not isnan(self.treated_mean):
+            if not self.adjustment.startswith("none"):
+                rows.append(("Uncorrected", shown(self.unadjusted)))
+            means = self.treated_mean, self.control_mean
+            treated, control = (f"{x:.3g}" if self.risks else shown(x) for x in means)
+            label = "Risk" if self.risks else "Mean"
+            rows.append((label, f"{treated} with treatment, {control} without"))
         return [
-            (f"{self.estimand} on {self.outcome}", estimate),
-            ("Standard error", se),
-            (f"{100 * self.level:g}% interval", f"{low} to {high}"),
+            *rows,
             ("Population", self.population),
             ("Adjustment", self.adjustment),
             ("Method", self.method),
@@ -116,6 +170,66 @@ class Effect:
         return (
             f'<table class="dataframe tex2jax_ignore mathjax_ignore"><tbody>{rows}</tbody></table>'
         )
+
+
+def summarise(
+    y: NDArray,
+    *,
+    outcome: str,
+    estimand: str,
+    population: str,
+    means: tuple[float, float],
+    plain_means: tuple[float, float],
+    weights: tuple[NDArray, NDArray],
+    variance: Variance,
+    adjustment: str,
+    scale: str,
+    level: float,
+) -> Effect:
+    """The `Effect` for two weighted means, the treated's first, and their difference's variance."""
+    binary = is_binary(y[~np.isnan(y)])
+    if scale != "difference" and not binary:
+        other = y[~np.isnan(y) & (y != 0) & (y != 1)][0]
+        raise ValueError(
+            f"scale={scale!r} is for an outcome of 0 or 1, but {outcome!r} has the value "
+            f"{other:g}. Recode it, or leave out scale=."
+        )
+    notes, method, se, risks = variance.notes, variance.method, sqrt(variance.value), None
+    if binary:
+        if min(means) < -1e-9 or max(means) > 1 + 1e-9:
+            notes += ("The correction took a risk outside 0 to 1, and it was set to that limit.",)
+        means, plain_means = _as_risks(means), _as_risks(plain_means)
+        if not isnan(se):
+            risks = Risks.weighted(means, weights, variance.value, variance.df)
+            method += "; score interval for an outcome of 0 or 1"
+            se = se if scale == "difference" else risks.log_se(scale)
+    effect = Effect(
+        outcome=outcome,
+        estimand=estimand,
+        population=population,
+        estimate=contrast(*means, scale),
+        se=se,
+        method=method,
+        adjustment=adjustment,
+        df=float(variance.df),
+        level=level,
+        notes=notes,
+        unadjusted=contrast(*plain_means, scale),
+        treated_mean=means[0],
+        control_mean=means[1],
+        scale=scale,
+        risks=risks,
+    )
+    if risks is not None and se < 1e-12:  # no events is not certainty
+        low, high = effect.ci if scale == "difference" else np.log(effect.ci)
+        return replace(effect, se=float(high - low) / (2 * effect._critical))
+    return effect
+
+
+def _as_risks(means: tuple[float, float]) -> tuple[float, float]:
+    """The means within 0 to 1, and exactly 0 or 1 where only rounding says otherwise."""
+    treated, control = (0.0 if p < 1e-12 else 1.0 if p > 1 - 1e-12 else p for p in means)
+    return treated, control
 
 
 def effective_count(variances: NDArray) -> float:

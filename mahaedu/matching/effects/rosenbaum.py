@@ -5,17 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import ndtr
 
-from .outcome import Outcome, matched_rows, read_outcome
+from mahaedu.matching.matched import MatchedStudy
 
-if TYPE_CHECKING:
-    from mahaedu.matching.design import Design
+from .outcome import Outcome, read_outcome
+from .roles import Roles
 
 #: Up to this many non-zero differences the p-values are exact; beyond, a normal approximation.
 EXACT_UP_TO = 100
@@ -132,7 +131,7 @@ class Sensitivity:
 
 
 def sensitivity(
-    design: Design, outcome: Outcome, *, alternative: str = "two-sided", alpha: float = 0.05
+    design: MatchedStudy, outcome: Outcome, *, alternative: str = "two-sided", alpha: float = 0.05
 ) -> Sensitivity:
     """Rosenbaum bounds for a design made of separate pairs. See :class:`Sensitivity`.
 
@@ -144,7 +143,7 @@ def sensitivity(
     >>> sensitivity(design, "y").gamma > 1.5
     True
     """
-    sets, matched = design.matches.sets, matched_rows(design)
+    sets, matched = design.matches.sets, Roles.of(design).weights > 0
     if sets is None or not np.isin(np.bincount(sets[matched]), (0, 2)).all():
         raise ValueError(
             "Rosenbaum bounds need separate pairs. Use study.optimal(), or study.nearest() with "

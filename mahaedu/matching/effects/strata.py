@@ -3,20 +3,21 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from .result import Fit
+from .result import Variance
 
 
 def stratified(
-    y: NDArray, treated: NDArray, target: NDArray, strata: NDArray, *, population: bool
-) -> tuple[Fit, list[str]]:
-    """Σ Pₖ τₖ, where τₖ is stratum k's difference in means and Pₖ its share of the N target rows.
+    y: NDArray, treated: NDArray, focal: NDArray, strata: NDArray, *, population: bool
+) -> Variance:
+    """The variance of Σ Pₖ τₖ, where τₖ is stratum k's difference in means.
 
+    Pₖ is its share of the N focal rows.
     With Vₖ = s₁ₖ²/n₁ₖ + s₀ₖ²/n₀ₖ, the variance within strata is Σ Pₖ² Vₖ. Another sample would
     also have other shares, so an effect in the population needs the term between strata,
     Σ Pₖ [(τₖ - τ)² - (1 - Pₖ) Vₖ] / N. Its second part takes out the spread that noise alone gives
     to the τₖ; left in, that would double the variance when every stratum is a pair.
 
-    Returns the fit, and a note if an arm of one unit had to borrow a variance.
+    An arm of one unit has no s², and borrows one. A note says so.
     """
     _, strata = np.unique(strata, return_inverse=True)
     count = strata.max() + 1
@@ -24,13 +25,13 @@ def stratified(
     size = np.bincount(cell).reshape(count, 2)
     mean = np.bincount(cell, y).reshape(count, 2) / size
     squares = np.bincount(cell, (y - mean.ravel()[cell]) ** 2).reshape(count, 2)
-    total = target.sum()
-    share = np.bincount(strata, target) / total
+    total = focal.sum()
+    share = np.bincount(strata, focal) / total
     effects = mean[:, 1] - mean[:, 0]
     estimate = share @ effects
     spread = share @ (effects - estimate) ** 2
 
-    free = size - 1
+    free = size - 1  # degrees of freedom
     if free.any():
         overall = squares.sum() / free.sum()
         pooled = [
@@ -49,14 +50,14 @@ def stratified(
     variance = parts.sum() + between
     # Welch and Satterthwaite's degrees of freedom. Borrowed variances share one estimate an arm.
     alone = (parts * (free == 0)).sum(axis=0)
-    wobble = (parts[free > 0] ** 2 / free[free > 0]).sum() + between**2 / max(total - 1, 1)
-    wobble += (
+    instability = (parts[free > 0] ** 2 / free[free > 0]).sum() + between**2 / max(total - 1, 1)
+    instability += (
         alone**2 / np.where(free.any(), np.maximum(free.sum(axis=0), 1), max(count - 1, 1))
     ).sum()
-    df = min(variance**2 / wobble if wobble else np.inf, free.sum() + count - 1)
+    df = min(variance**2 / instability if instability else np.inf, free.sum() + count - 1)
 
     where = "within and between" if population else "within"
     method = f"stratified: variance {where} {count:,} {'strata' if count > 1 else 'stratum'}"
-    lonely = int((free == 0).any(axis=1).sum())
-    note = f"In {lonely:,} of the strata an arm has one unit, and borrows {borrowed}."
-    return Fit(float(estimate), variance, max(df, 1), method), [note] if lonely else []
+    single = int((free == 0).any(axis=1).sum())
+    note = f"In {single:,} of the strata an arm has one unit, and borrows {borrowed}."
+    return Variance(variance, max(df, 1), method, (note,) if single else ())

@@ -6,9 +6,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from mahaedu.matching.options import require_choice
+
+from .binary import SCALES
 from .outcome import Outcome, read_outcome
 from .regression import regress
-from .result import Effect, effective_count
+from .result import Effect, Variance, effective_count, summarise
 
 if TYPE_CHECKING:
     from mahaedu.matching.study import Study
@@ -17,7 +20,12 @@ POPULATIONS = {"ATT": "the treated", "ATC": "the controls", "ATE": "everyone"}
 
 
 def weighted_effect(
-    study: Study, outcome: Outcome, *, estimand: str = "ATT", level: float = 0.95
+    study: Study,
+    outcome: Outcome,
+    *,
+    estimand: str = "ATT",
+    scale: str = "difference",
+    level: float = 0.95,
 ) -> Effect:
     """Estimate an effect by weighting every row by its propensity score e, with no matching.
 
@@ -25,6 +33,7 @@ def weighted_effect(
     ATC and 1 for the ATE. The estimate is the difference between the weighted means. It moves
     smoothly with the data, so its standard error can allow for the score having been estimated.
     In return it relies on the score model being right, and suffers when a few weights are huge.
+    ``scale`` and ``level`` are those of ``Design.effect``.
 
     Examples
     --------
@@ -36,6 +45,7 @@ def weighted_effect(
     """
     if estimand not in POPULATIONS:
         raise ValueError(f"estimand must be one of {tuple(POPULATIONS)}, not {estimand!r}.")
+    require_choice(scale, SCALES, "scale")
     treated = study.treated
     name, y = read_outcome(study, outcome, np.ones_like(treated))
     if np.bincount(treated).min() < 2:
@@ -48,8 +58,8 @@ def weighted_effect(
     weights = focal + use
     fit = regress(y, treated, weights, np.empty((len(y), 0)))
     # As in HC3, a heavy row's residual is enlarged by the share of it that the mean absorbed.
-    moves = fit.loading * fit.residual
-    own = moves / np.maximum(1 - fit.leverage, 1e-9)
+    influence = fit.loading * fit.residual
+    own = influence / np.maximum(1 - fit.leverage, 1e-9)
     how = "known"
     if study.score_is_estimated:
         # Each row also moves the score's coefficients, and through them every weight.
@@ -57,17 +67,24 @@ def weighted_effect(
         X = np.column_stack([np.ones(len(y)), (X - X.mean(axis=0)) / X.std(axis=0)])
         score = study.score.to_numpy()
         information = X.T @ (X * (score * (1 - score))[:, None])
-        slope = X.T @ (-sign * use / weights * moves)
+        slope = X.T @ (-sign * use / weights * influence)
         own = own + (treated - score) * (X @ np.linalg.solve(information, slope))
         how = "estimated"
-    return Effect(
+    means = (
+        float(np.average(y[treated], weights=weights[treated])),
+        float(np.average(y[~treated], weights=weights[~treated])),
+    )
+    method = f"inverse probability weighting: sandwich variance, with the score {how}"
+    return summarise(
+        y,
         outcome=name,
         estimand=estimand,
         population=f"{POPULATIONS[estimand]} ({focal.sum():,} units)",
-        estimate=fit.estimate,
-        se=float(np.linalg.norm(own)),
-        method=f"inverse probability weighting: sandwich variance, with the score {how}",
+        means=means,
+        plain_means=means,
+        weights=(weights[treated], weights[~treated]),
+        variance=Variance(own @ own, max(effective_count(fit.loading**2) - 2, 1), method),
         adjustment="none",
-        df=max(effective_count(fit.loading**2) - 2, 1),
+        scale=scale,
         level=level,
     )
