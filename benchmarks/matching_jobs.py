@@ -185,7 +185,9 @@ JOBS = {
     "errors": Job(
         "Matching with Abadie-Imbens errors, 2,000 × 10,000, p = 8",
         MEDIUM,
-        lambda data: our_design(data, "nearest", replace=True).effect("y").estimate,
+        lambda data: (
+            our_design(data, "nearest", replace=True).effect("y", bias_correction=False).estimate
+        ),
         {
             "statspai": lambda data: statspai(data, method="nnmatch", estimand="ATT").estimate,
             "causalinference": causalinference,

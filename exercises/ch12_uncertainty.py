@@ -354,7 +354,7 @@ def write_the_standard_error(draw: Draw) -> Question:
     def by_library(x1: Any, y1: Any, x0: Any, y0: Any) -> float:
         data = pd.DataFrame({"treat": [1] * len(x1) + [0] * len(x0), "x": [*x1, *x0]})
         design = me.Study(data, treatment="treat", covariates=["x"]).nearest(replace=True)
-        return design.effect([*y1, *y0], variance_neighbours=0).se
+        return design.effect([*y1, *y0], bias_correction=False, variance_neighbours=0).se
 
     def variant(extra: Any) -> Any:
         def wrong(x1: Any, y1: Any, x0: Any, y0: Any) -> float:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,8 @@ from mahaedu.progress import Progress
 
 from . import effects, summary
 from .balance.table import balance
+from .effects.analysis import effects_by
+from .effects.learners import Learner
 from .effects.outcome import Outcome
 from .matched import MatchedStudy
 
@@ -42,39 +44,154 @@ class Design(MatchedStudy):
     def balance(
         self, *, terms: Sequence[str] = (), second_order: bool = False, denominator: str = "average"
     ) -> pd.DataFrame:
-        """How alike the arms are before and after matching. See `balance.table.balance`."""
+        """Compare the covariates of the two arms, before matching and under the design's weights.
+
+        The standardised mean difference (SMD) of a term is ``(mean_treated - mean_control) / sd``.
+        The table holds every part of that formula, so any row can be redone by hand. It holds no
+        p-values, because they measure the size of the sample as much as its balance.
+
+        Parameters
+        ----------
+        terms : list of str
+            Further terms in formula notation, such as ``"I(age**2)"``, ``"age:educ"`` or
+            ``"I(re74 == 0)"``. They may use columns that are not covariates. Put backticks round a
+            name with a space in it.
+        second_order : bool
+            Add the square of every numeric covariate and the product of every two covariates.
+        denominator : {"average", "treated", "control", "weighted"}
+            ``"average"`` is √((s₁² + s₀²)/2), ``"treated"`` is s₁ and ``"control"`` is s₀.
+            These three are fixed before matching, and take p(1 - p) as the variance of a 0/1 term.
+            ``"weighted"`` is √((s₁² + s₀²)/2) with the weighted sample variances of each stage,
+            for 0/1 terms too.
+
+        Returns
+        -------
+        DataFrame
+            One row for each numeric covariate, each level of a categorical one, and each further
+            term. Every statistic has a ``_before`` and an ``_after`` column:
+
+            - ``smd``: infinite if the means differ and ``sd`` is 0, and NaN if both are 0.
+            - ``variance_ratio``: treated over control, each Σw(x - mean)² / (1 - Σw²) with weights
+              that sum to 1. NaN for a 0/1 term, whose mean says everything.
+            - ``ecdf_max``, ``ecdf_mean``: the largest gap between the arms' cumulative
+              distributions, and the mean gap over the term's distinct values. For a 0/1 term both
+              are the gap in proportions.
+            - ``difference``, ``mean_treated``, ``mean_control``, ``sd``: in the term's own units.
+
+        Examples
+        --------
+        >>> import pandas as pd, mahaedu as me
+        >>> data = pd.DataFrame({"treat": [1, 1, 1, 0, 0], "x": [0, 2, 10, 1, 3]})
+        >>> design = me.Study(data, treatment="treat", covariates=["x"]).optimal()
+        >>> design.balance()[["difference_before", "difference_after", "sd_after", "smd_after"]]
+              difference_before  difference_after  sd_after  smd_after
+        term
+        x                   2.0              -1.0  3.872983  -0.258199
+        """
         return balance(self, terms=terms, second_order=second_order, denominator=denominator)
 
-    def effect(
+    @overload
+    def effect(self, outcome: Outcome, *, by: None = None, **options: Any) -> effects.Effect: ...
+
+    @overload
+    def effect(self, outcome: Outcome, *, by: Outcome, **options: Any) -> pd.DataFrame: ...
+
+    def effect(  # type: ignore[misc]  # the overloads only say what by= does to the result
         self,
         outcome: Outcome,
         *,
-        bias_correction: Any = False,
+        bias_correction: bool | Sequence[str] | Learner = True,
         adjust: bool | Sequence[str] = False,
+        scale: str = "difference",
+        by: Outcome = None,
         level: float = 0.95,
         target: str = "population",
         variance: str | None = None,
-        variance_neighbours: int = 2,
+        variance_neighbours: int | None = None,
         fraction: float | None = None,
         draws: int = 200,
         seed: int = 0,
         progress: Progress | None = None,
-    ) -> effects.Effect:
-        """The effect of treatment, with its standard error. See `effects.effect`."""
-        return effects.effect(
-            self,
-            outcome,
-            bias_correction=bias_correction,
-            adjust=adjust,
-            level=level,
-            target=target,
-            variance=variance,
-            variance_neighbours=variance_neighbours,
-            fraction=fraction,
-            draws=draws,
-            seed=seed,
-            progress=progress,
-        )
+    ) -> effects.Effect | pd.DataFrame:
+        """Estimate the effect of treatment, corrected for the gaps that matching leaves.
+
+        The standard error is that of Abadie and Imbens, with the weights of the correction. It
+        allows for reused matches, for the noise in the fitted slopes, and for effects that vary.
+        An outcome of 0 or 1 gets a score interval, which holds with few events. No interval
+        allows for an unmeasured confounder, or for a badly bent outcome where overlap is poor.
+
+        Parameters
+        ----------
+        outcome : column name, Series or array
+            A Series is aligned on the study's index, so the outcome can be kept out of the study
+            until the design is fixed. Unmatched rows may lack a value.
+        bias_correction : bool, list of str, or model
+            Correct each match with a regression fitted to the units that serve as matches,
+            weighted by use. ``True`` is least squares on the covariates, and a list names other
+            terms, such as ``["age", "I(age**2)"]``. A term that the matches cannot support is left
+            out, and the result names it. ``False`` gives the plain difference between the arms'
+            means under `weights`, with the textbook error of the design; its interval holds only
+            if the matches are close. An object with ``fit`` and ``predict``, or
+            ``predict_proba``, adds what a straight line misses: five copies are fitted, each
+            without a fifth of the matches, and with ``sample_weight`` if they take it.
+        adjust : bool or list of str
+            Instead, report the coefficient of treatment in one weighted regression on treatment
+            and the covariates, or the listed terms. The weights are scaled to average 1 in each
+            arm. The arms share their slopes, which misleads if effects vary.
+        scale : {"difference", "risk_ratio", "odds_ratio"}
+            The ratios compare the two risks of an outcome of 0 or 1, each averaged over the
+            population.
+        by : column name, Series or array, optional
+            Up to 100 subgroups, fixed before treatment. The result is then a table with a row for
+            each. A unit keeps its matches, and the correction is fitted afresh in each subgroup,
+            with membership as one more term. Match with ``exact=`` on it if you can.
+        level : float
+            The confidence level.
+        target : {"population", "sample"}
+            Whether the interval is for the population that the units came from, or for units with
+            just these covariates.
+        variance : {"abadie_imbens", "clustered", "stratified", "subsampling", "hc0", "hc3"}
+            A textbook variance, to compare with other software. The plain estimator takes the
+            first with replacement and for full matching, the second for pairs, and the third for
+            strata. HC0 and HC3 ignore the matching.
+        variance_neighbours : int, optional
+            Asks for the textbook variance too. For Abadie-Imbens, it is how many nearest units of
+            its own arm estimate a unit's outcome variance, ties included, and is otherwise 2.
+            With 0, all units are assumed to have the same variance.
+        fraction, draws, progress
+            Subsampling only: the share of each arm in a draw (by default the smaller arm keeps
+            the square root of its size, and at least 20 rows), the number of draws, and a
+            function called with ``(stage, done, total)``.
+        seed : int
+            For those draws, and for the fifths that the copies of a model leave out.
+
+        Examples
+        --------
+        >>> import mahaedu as me
+        >>> data, covariates = me.datasets.nsw_cps(), me.datasets.NSW_COVARIATES
+        >>> design = me.Study(data, treatment="treat", covariates=covariates).nearest(replace=True)
+        >>> result = design.effect("re78")
+        >>> round(result.estimate), round(result.unadjusted)
+        (1922, 1924)
+        >>> design.effect("re78", by="marr")["units"].tolist()
+        [150, 35]
+        """
+        options = {
+            "bias_correction": bias_correction,
+            "adjust": adjust,
+            "scale": scale,
+            "level": level,
+            "target": target,
+            "variance": variance,
+            "variance_neighbours": variance_neighbours,
+            "fraction": fraction,
+            "draws": draws,
+            "seed": seed,
+            "progress": progress,
+        }
+        if by is None:
+            return effects.effect(self, outcome, **options)
+        return effects_by(self, outcome, by, **options)
 
     def sensitivity(
         self, outcome: Outcome, *, alternative: str = "two-sided", alpha: float = 0.05

@@ -77,6 +77,12 @@ class Matches:
         """1 for a matched focal row, plus its use as a match."""
         return (self.count > 0) + self.use
 
+    def use_by(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """`use` and `squared_use`, counting only the shares given by the rows marked true."""
+        givers = np.bincount(self.groups.leader, rows, minlength=len(rows))[self.source]
+        shares = 1 / self.count[self.source]
+        return self._to_targets(givers * shares), self._to_targets(givers * shares**2)
+
     def mean(self, values: np.ndarray) -> np.ndarray:
         """The mean of (n,) or (n, q) values over each row's matches; NaN where it has none."""
         if values.ndim == 2:

@@ -109,7 +109,7 @@ def _repeated_samples() -> dict[str, dict[str, list[float]]]:
         for seed in range(SAMPLES):
             data = datasets.cube_study(100, m, slope=1, effect=TRUTH, seed=seed).data
             design = Study(data, treatment="treat", covariates=["x1"]).nearest(replace=True)
-            effect, y = design.effect("y"), data["y"].to_numpy()
+            effect, y = design.effect("y", bias_correction=False), data["y"].to_numpy()
             gaps = (y - design.matches.mean(y))[design.study.treated]
             paired = 1.96 * gaps.std(ddof=1) / np.sqrt(len(gaps))
             rows.append((effect.estimate, paired, effect.ci[1] - effect.estimate))

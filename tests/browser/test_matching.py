@@ -68,7 +68,7 @@ def test_the_caliper_slider_shows_the_design_at_each_width(open_page, tmp_path):
         assert shown.pop("Treated kept") == f"{len(kept)} of 80"
         want = {
             "Largest mean gap, in SDs": design.balance()["smd_after"].abs().max(),
-            "Estimate": design.effect("y").estimate,
+            "Estimate": design.effect("y", bias_correction=False).estimate,
             "True effect in those kept": (kept["y1"] - kept["y0"]).mean(),
         }
         assert {name: number(shown[name]) for name in shown} == pytest.approx(want, abs=0.0051)
@@ -81,7 +81,9 @@ def test_stratification_shows_the_coarsened_design(open_page, tmp_path, estimand
     for widget.strata in range(1, 31):
         widgets.set_values(page, strata=widget.strata)
         shown, design = widgets.readouts(page), widget.design
-        assert number(shown["Estimate"]) == pytest.approx(design.effect("y").estimate, abs=0.0051)
+        assert number(shown["Estimate"]) == pytest.approx(
+            design.effect("y", bias_correction=False).estimate, abs=0.0051
+        )
         assert shown["Strata with both arms"] == f"{design.sets.nunique()} of {widget.strata}"
         assert shown["Units dropped"] == f"{len(design.unmatched)} of 400"
 

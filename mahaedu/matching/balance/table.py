@@ -12,14 +12,14 @@ from numpy.typing import NDArray
 from .terms import is_numeric, terms_of
 
 if TYPE_CHECKING:
-    from mahaedu.matching.design import Design
+    from mahaedu.matching.matched import MatchedStudy
 
 #: The share of the treated variance in each denominator; the controls' has the rest.
 DENOMINATORS = {"average": 0.5, "treated": 1.0, "control": 0.0, "weighted": 0.5}
 STAGES = ("before", "after")
 
 
-class Summary(NamedTuple):
+class TermSummary(NamedTuple):
     """Statistics of k terms. Axes run over (before, after), then (treated, control), then terms."""
 
     names: list[str]
@@ -31,55 +31,13 @@ class Summary(NamedTuple):
 
 
 def balance(
-    design: Design,
+    design: MatchedStudy,
     *,
     terms: Sequence[str] = (),
     second_order: bool = False,
     denominator: str = "average",
 ) -> pd.DataFrame:
-    """Compare the covariates of the two arms, before matching and under the design's weights.
-
-    The standardised mean difference (SMD) of a term is ``(mean_treated - mean_control) / sd``.
-    The table holds every part of that formula, so any row can be redone by hand. It holds no
-    p-values, because they measure the size of the sample as much as its balance.
-
-    Parameters
-    ----------
-    terms : list of str
-        Further terms in formula notation, such as ``"I(age**2)"``, ``"age:educ"`` or
-        ``"I(re74 == 0)"``. They may use columns that are not covariates. Put backticks round a
-        name with a space in it.
-    second_order : bool
-        Add the square of every numeric covariate and the product of every two covariates.
-    denominator : {"average", "treated", "control", "weighted"}
-        ``"average"`` is √((s₁² + s₀²)/2), ``"treated"`` is s₁ and ``"control"`` is s₀. These three
-        are fixed before matching, and take p(1 - p) as the variance of a 0/1 term. ``"weighted"``
-        is √((s₁² + s₀²)/2) with the weighted sample variances of each stage, for 0/1 terms too.
-
-    Returns
-    -------
-    DataFrame
-        One row for each numeric covariate, each level of a categorical one, and each further term.
-        Every statistic has a ``_before`` and an ``_after`` column:
-
-        - ``smd``: infinite if the means differ and ``sd`` is 0, and NaN if both are 0.
-        - ``variance_ratio``: treated over control, each Σw(x - mean)² / (1 - Σw²) with weights
-          that sum to 1. NaN for a 0/1 term, whose mean says everything.
-        - ``ecdf_max``, ``ecdf_mean``: the largest gap between the arms' cumulative distributions,
-          and the mean gap over the term's distinct values. For a 0/1 term both are the gap in
-          proportions.
-        - ``difference``, ``mean_treated``, ``mean_control``, ``sd``: in the term's own units.
-
-    Examples
-    --------
-    >>> import pandas as pd, mahaedu as me
-    >>> data = pd.DataFrame({"treat": [1, 1, 1, 0, 0], "x": [0, 2, 10, 1, 3]})
-    >>> design = me.Study(data, treatment="treat", covariates=["x"]).optimal()
-    >>> design.balance()[["difference_before", "difference_after", "sd_after", "smd_after"]]
-          difference_before  difference_after  sd_after  smd_after
-    term
-    x                   2.0              -1.0  3.872983  -0.258199
-    """
+    """The table of `Design.balance`, which explains its options and columns."""
     if denominator not in tuple(DENOMINATORS):
         choices = ", ".join(map(repr, DENOMINATORS))
         raise ValueError(f"denominator must be one of {choices}, not {denominator!r}.")
@@ -120,7 +78,7 @@ def balance(
     return pd.DataFrame(columns, index=names)
 
 
-def arm_shares(design: Design) -> NDArray:
+def arm_shares(design: MatchedStudy) -> NDArray:
     """Each row's share of its arm, in shape (before or after, treated or control, row).
 
     The shares of an arm sum to 1. They are NaN after a design that matched nobody.
@@ -143,7 +101,7 @@ def proportions(codes: NDArray, levels: int, shares: NDArray) -> NDArray:
     return np.array([[np.bincount(codes, arm, levels) for arm in stage] for stage in shares])
 
 
-def summarise(term: pd.Series, shares: NDArray) -> Summary:
+def summarise(term: pd.Series, shares: NDArray) -> TermSummary:
     """Summarise a numeric term, or all the levels of a categorical one without making dummies."""
     if not is_numeric(term):
         codes, levels = term.cat.codes.to_numpy(), term.cat.categories
@@ -162,12 +120,12 @@ def summarise(term: pd.Series, shares: NDArray) -> Summary:
     gaps = np.abs(below[:, 0] - below[:, 1])
     mean_gap, max_gap = gaps.mean(axis=-1, keepdims=True), gaps.max(axis=-1, keepdims=True)
     mean = (origin + shift)[..., None]
-    return Summary([str(term.name)], mean, variance[..., None], mean_gap, max_gap, binary=False)
+    return TermSummary([str(term.name)], mean, variance[..., None], mean_gap, max_gap, binary=False)
 
 
-def _binary(names: list[str], totals: NDArray, level: int | None = None) -> Summary:
+def _binary(names: list[str], totals: NDArray, level: int | None = None) -> TermSummary:
     # Dividing again makes a level that holds a whole arm exactly 1, whatever the rounding.
     p = totals / totals.sum(axis=-1, keepdims=True)
     p = p if level is None else p[..., [level]]
     gap = np.abs(p[:, 0] - p[:, 1])
-    return Summary(names, p, p * (1 - p), gap, gap, binary=True)
+    return TermSummary(names, p, p * (1 - p), gap, gap, binary=True)

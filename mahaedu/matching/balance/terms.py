@@ -15,7 +15,7 @@ from mahaedu._input.tables import read_table
 from mahaedu.matching.columns import MAX_CODED_COLUMNS, read_column, require_names
 
 if TYPE_CHECKING:
-    from mahaedu.matching.design import Design
+    from mahaedu.matching.matched import MatchedStudy
     from mahaedu.matching.study import Study
 
 SCORE = "propensity score"
@@ -36,14 +36,14 @@ def is_numeric(column: pd.Series) -> bool:
     return not isinstance(column.dtype, pd.CategoricalDtype)
 
 
-def columns_of(design: Design) -> list[Hashable]:
+def columns_of(design: MatchedStudy) -> list[Hashable]:
     """The covariates, and any other column that the design constrains."""
     options = design.options
     constrained = [*options.exact, *options.covariate_calipers]
     return list(dict.fromkeys([*design.study.covariates, *constrained]))
 
 
-def terms_of(design: Design, terms: Sequence[str], second_order: bool) -> Iterator[pd.Series]:
+def terms_of(design: MatchedStudy, terms: Sequence[str], second_order: bool) -> Iterator[pd.Series]:
     """Each term once, as a named column. They are made one at a time, to save memory."""
     if not isinstance(terms, Iterable):
         raise ValueError(f'terms takes a list, such as ["age:educ"], not {terms!r}.')
@@ -54,7 +54,9 @@ def terms_of(design: Design, terms: Sequence[str], second_order: bool) -> Iterat
             yield term
 
 
-def _candidates(design: Design, terms: Sequence[str], second_order: bool) -> Iterator[pd.Series]:
+def _candidates(
+    design: MatchedStudy, terms: Sequence[str], second_order: bool
+) -> Iterator[pd.Series]:
     study = design.study
     yield from (read(study.data, name) for name in columns_of(design))
     if second_order:

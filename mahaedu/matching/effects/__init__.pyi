@@ -1,3 +1,4 @@
+from .analysis import effect as effect
 from .resampling import bootstrap as bootstrap
 from .result import Effect as Effect
 from .rosenbaum import Sensitivity as Sensitivity

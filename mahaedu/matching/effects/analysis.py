@@ -1,6 +1,7 @@
 """``design.effect``: the estimate, the variance that suits it, and an account of both."""
 
 from math import nan
+from typing import Any
 
 import pandas as pd
 from numpy.typing import NDArray
@@ -24,9 +25,9 @@ SCORE_NOTE = (
 )
 
 
-def effect(design: MatchedStudy, outcome: Outcome, options: EffectOptions) -> Effect:
-    """The effect on all the matched units of the estimand."""
-    roles = Roles.of(design)
+def effect(design: MatchedStudy, outcome: Outcome, **keywords: Any) -> Effect:
+    """The effect on all the matched units of the estimand. `Design.effect` has the keywords."""
+    options, roles = EffectOptions(**keywords), Roles.of(design)
     name, y, model = _read(design, outcome, options)
     estimate, population = model.apply(roles, y), options.target == "population"
 
@@ -44,12 +45,14 @@ def effect(design: MatchedStudy, outcome: Outcome, options: EffectOptions) -> Ef
 
 
 def effects_by(
-    design: MatchedStudy, outcome: Outcome, by: Outcome, options: EffectOptions
+    design: MatchedStudy, outcome: Outcome, by: Outcome, **keywords: Any
 ) -> pd.DataFrame:
     """The effect on the focal rows of each subgroup, each compared with its own matches.
 
     Those matches may belong to other subgroups, so membership is one more term to correct for.
     """
+    options = EffectOptions(**keywords)
+    Roles.of(design)  # refuses a design that matched nobody
     if options.adjust is not False or options.names_a_variance:
         raise ValueError(
             "by= has its own variance, and takes no adjust=, variance= or variance_neighbours=. "

@@ -55,7 +55,11 @@ class Risks:
 
     @classmethod
     def weighted(
-        cls, risks: tuple[float, float], weights: tuple[NDArray, NDArray], variance: float, df: float
+        cls,
+        risks: tuple[float, float],
+        weights: tuple[NDArray, NDArray],
+        variance: float,
+        df: float,
     ) -> "Risks":
         """The risks of a weighted comparison, whose difference has this estimated variance.
 
@@ -92,14 +96,16 @@ class Risks:
         # A difference is searched for as it is, and a ratio through its logarithm.
         ratio = scale != "difference"
         limit, extremes = (LARGEST_LOG, (0.0, inf)) if ratio else (1 - 1e-9, (-1.0, 1.0))
-        start = min(max((log(estimate) if estimate else -inf) if ratio else estimate, -limit), limit)
+        start = min(
+            max((log(estimate) if estimate else -inf) if ratio else estimate, -limit), limit
+        )
 
         def excess(value: float) -> float:
             return self.surprise(exp(value) if ratio else value, scale) - critical
 
         ends = list(extremes)
         for side, bound in enumerate((-limit, limit)):
-            if excess(bound) > 0:
+            if start != bound and excess(bound) > 0:
                 end = brentq(excess, start, bound, xtol=1e-10) if excess(start) < 0 else start
                 ends[side] = exp(end) if ratio else end
         return ends[0], ends[1]

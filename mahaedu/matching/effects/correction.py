@@ -42,7 +42,8 @@ def correct(
     A ``learner`` supplies one more term: the part of its predictions that is not a straight line.
     """
     predicted, residual, weights = np.zeros(len(y)), y.copy(), roles.weights.copy()
-    terms, parameters = [X, X], 0
+    centred = X - X[0]  # so that a large offset costs no digits
+    terms, parameters = [centred, centred], 0
     for arm in (False, True):
         matches = np.flatnonzero((roles.treated == arm) & (roles.use > 0))
         served = np.flatnonzero((roles.treated != arm) & roles.focal)
@@ -50,7 +51,8 @@ def correct(
             continue
         use = roles.use[matches]
         if learner is not None:
-            terms[arm] = np.column_stack([X, curvature(learner, X, y, matches, use, served, seed)])
+            curve = curvature(learner, X, y, matches, use, served, seed)
+            terms[arm] = np.column_stack([centred, curve])
         X_served = terms[arm][served]
         target = X_served.mean(axis=0)
         fit = LeastSquares(terms[arm][matches], use, target)

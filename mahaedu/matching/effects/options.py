@@ -26,17 +26,17 @@ MOST_NEIGHBOURS = 100
 class EffectOptions:
     """The keywords of `Design.effect`, which explains them."""
 
-    bias_correction: bool | Sequence[str] | Learner
-    adjust: bool | Sequence[str]
-    scale: str
-    level: float
-    target: str
-    variance: str | None
-    variance_neighbours: int | None
-    fraction: float | None
-    draws: int
-    seed: int
-    progress: Progress | None
+    bias_correction: bool | Sequence[str] | Learner = True
+    adjust: bool | Sequence[str] = False
+    scale: str = "difference"
+    level: float = 0.95
+    target: str = "population"
+    variance: str | None = None
+    variance_neighbours: int | None = None
+    fraction: float | None = None
+    draws: int = 200
+    seed: int = 0
+    progress: Progress | None = None
 
     def __post_init__(self) -> None:
         require_choice(self.scale, SCALES, "scale")

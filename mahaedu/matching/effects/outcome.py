@@ -108,17 +108,16 @@ def read_subgroups(design: MatchedStudy, by: Outcome, outcome: str) -> pd.Series
             raise ValueError(f"by={name!r} will not do: subgroups are fixed before treatment.")
         column = study.data[name]
     column = column.rename("subgroup" if column.name is None else column.name)
-    if (blank := blanks(column) & focal).any():
+    if (blank := blanks(column) & (design.matches.weights > 0)).any():
         raise ValueError(
             f"by: {column.name} is missing in {blank.sum():,} of the matched rows: "
             f'{listing(column.index[blank], most=10)}. Give them a label, such as "unknown".'
         )
-    levels = pd.factorize(column[focal], sort=True)[1]
-    if len(levels) > MOST_SUBGROUPS:
+    subgroups = column.astype("category")
+    levels = subgroups[focal].cat.remove_unused_categories().cat.categories
+    if (count := len(levels)) > MOST_SUBGROUPS:
         raise ValueError(
-            f"by: {column.name} has {len(levels):,} values, over the limit of {MOST_SUBGROUPS} "
+            f"by: {column.name} has {count:,} values, over the limit of {MOST_SUBGROUPS} "
             "subgroups. Cut it into a few first, as with pandas.cut."
         )
-    levels = pd.Index(list(levels), tupleize_cols=False)
-    codes = levels.get_indexer(pd.Index(column.astype(object), tupleize_cols=False))
-    return pd.Series(pd.Categorical.from_codes(codes, levels), study.index, name=column.name)
+    return subgroups.cat.set_categories(levels)

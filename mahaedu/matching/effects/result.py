@@ -104,8 +104,9 @@ class Effect:
     def p_value(self) -> float:
         """The two-sided p-value for no effect on average."""
         if self.risks is not None:
-            surprise = self.risks.surprise(0, "difference")
-            return float(2 * stdtr(self.df, -surprise)) if self.estimate != self.no_effect else 1.0
+            if self.risks.treated == self.risks.control:
+                return 1.0
+            return float(2 * stdtr(self.df, -self.risks.surprise(0, "difference")))
         if isnan(self.se):
             return nan
         if self.estimate == 0:

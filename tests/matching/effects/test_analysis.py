@@ -24,7 +24,10 @@ every_design = pytest.mark.parametrize("make", DESIGNS.values(), ids=DESIGNS)
 
 def test_pairs_give_the_paired_t_interval(study_of):
     design = study_of([(0, 5), (10, 9), (20, 16)], [(1, 4), (11, 5), (21, 9), (50, 0)]).optimal()
-    effect, paired = design.effect("y", level=0.9), stats.ttest_1samp([1, 4, 7], 0)
+    effect, paired = (
+        design.effect("y", bias_correction=False, level=0.9),
+        stats.ttest_1samp([1, 4, 7], 0),
+    )
     assert (effect.estimate, effect.df) == pytest.approx((4, 2))
     assert effect.se**2 == pytest.approx(3 * 5 / 4)  # s²/G, times (n - 1)/(n - 2)
     assert effect.ci[1] - 4 == pytest.approx((paired.confidence_interval(0.9).high - 4) * 1.25**0.5)
@@ -32,7 +35,7 @@ def test_pairs_give_the_paired_t_interval(study_of):
 
 def test_a_reused_control_by_hand(study_of):
     study = study_of([(0, 5), (1, 8), (10, 14)], [(0.4, 2), (3, 6), (11, 5)])
-    effect = study.nearest(replace=True).effect("y", variance_neighbours=1)
+    effect = study.nearest(replace=True).effect("y", bias_correction=False, variance_neighbours=1)
     # Differences 3, 6, 9. The first control is used twice, and has variance (6 - 2)² / 2.
     assert (effect.estimate, effect.se**2) == pytest.approx((6, (18 + (4 - 2) * 8) / 9))
 
@@ -72,7 +75,10 @@ def test_the_estimate_is_the_weighted_difference(study, make):
     means = [
         np.average(y[arm], weights=design.weights[arm]) for arm in (study.treated, ~study.treated)
     ]
-    assert design.effect("y").estimate == pytest.approx(means[0] - means[1])
+    plain = design.effect("y", bias_correction=False)
+    assert [plain.treated_mean, plain.control_mean] == pytest.approx(means)
+    assert plain.estimate == plain.unadjusted == design.effect("y").unadjusted
+    assert plain.estimate == pytest.approx(means[0] - means[1])
 
 
 @every_design
@@ -87,13 +93,14 @@ def test_a_correct_outcome_model_leaves_no_error(study, make, option):
 def test_any_model_can_correct_and_is_left_unfitted(study, make):
     design, model = make(study), LinearRegression()
     effect = design.effect("y", bias_correction=model)
-    assert effect.estimate == pytest.approx(design.effect("y", bias_correction=True).estimate)
+    default = design.effect("y")
+    assert (effect.estimate, effect.se) == pytest.approx((default.estimate, default.se))
     assert not hasattr(model, "coef_")
     assert "unweighted" in design.effect("y", bias_correction=KNeighborsRegressor()).adjustment
 
 
 @every_design
-@pytest.mark.parametrize("options", [{}, {"bias_correction": True}, {"adjust": True}])
+@pytest.mark.parametrize("options", [{}, {"bias_correction": False}, {"adjust": True}])
 def test_units_and_row_order_change_nothing(study, make, options):
     data = study.data.sample(frac=1, random_state=0).eval("x1 = 1e6 * x1").eval("y = 1e8 - 10 * y")
     other = me.Study(data, treatment="treat", covariates=study.covariates)
@@ -122,7 +129,7 @@ def test_tied_data_against_a_matrix_of_shares(study_of, treated, controls, ratio
     covariances = (signed * noise) @ signed.T
     between = covariances.sum() - covariances.trace()
     design = study.nearest(distance="euclidean", replace=True, ratio=ratio, estimand=estimand)
-    effect = design.effect("y", variance_neighbours=near)
+    effect = design.effect(y + 20, bias_correction=False, variance_neighbours=near)
     want = effects.mean(), (effects.var() * len(effects) + between) / len(effects) ** 2
     assert (effect.estimate, effect.se**2) == pytest.approx(want, abs=1e-9)
 
@@ -139,7 +146,8 @@ def test_local_variances_stay_inside_exact_blocks(study):
     design = me.Study(data, treatment="treat", covariates=["x1"]).nearest(
         replace=True, exact=["site"]
     )
-    assert design.effect(data["y"] + 100 * data["site"]).se == pytest.approx(design.effect("y").se)
+    shifted = design.effect(data["y"] + 100 * data["site"], bias_correction=False)
+    assert shifted.se == pytest.approx(design.effect("y", bias_correction=False).se)
 
 
 def test_a_control_alone_in_its_block_looks_outside_it():
@@ -147,7 +155,9 @@ def test_a_control_alone_in_its_block_looks_outside_it():
     design = me.Study(data, treatment="treat", covariates=["x"]).nearest(
         replace=True, exact=["site"]
     )
-    assert design.effect([5, 5, 0, 2]).se ** 2 == pytest.approx((4 - 2) * 2 / 4)
+    assert design.effect([5, 5, 0, 2], bias_correction=False).se ** 2 == pytest.approx(
+        (4 - 2) * 2 / 4
+    )
 
 
 @every_design
@@ -161,16 +171,6 @@ def test_only_matched_rows_need_an_outcome(study, make):
         design.effect(y.drop(row))
 
 
-def test_a_slope_that_the_matches_cannot_show_is_refused():
-    data = pd.DataFrame(
-        {"treat": [1, 1, 1, 0, 0, 0], "x": [0, 1, 2] * 2, "rare": [1, 0, 0, 0, 0, 0]}
-    )
-    design = me.Study(data, treatment="treat", covariates=["x", "rare"]).optimal()
-    with pytest.raises(ValueError, match="differ in rare,"):
-        design.effect(np.arange(6), bias_correction=True)
-    assert design.effect(np.arange(6), bias_correction=["x"]).estimate == pytest.approx(-3)
-
-
 @pytest.mark.parametrize(
     ("outcome", "options", "message"),
     [
@@ -182,10 +182,16 @@ def test_a_slope_that_the_matches_cannot_show_is_refused():
         ("y", {"level": 95}, "level must"),
         ("y", {"variance": "bootstrap"}, "wrong variance"),
         ("y", {"variance": "abadie_imbens"}, "variance must be one of"),
-        ("y", {"target": "sample"}, "no version for"),
+        ("y", {"target": "sample", "bias_correction": False}, "no version for"),
         ("y", {"target": "all"}, "target must"),
         ("y", {"variance_neighbours": -1}, "variance_neighbours must"),
-        ("y", {"bias_correction": True, "adjust": True}, "not both"),
+        ("y", {"bias_correction": ["x1"], "adjust": True}, "not both"),
+        ("y", {"scale": "risk ratio"}, "Did you mean 'risk_ratio'"),
+        ("y", {"scale": "risk_ratio"}, "outcome of 0 or 1, but 'y' has"),
+        ("y", {"by": "x1", "variance": "hc0"}, "has its own variance"),
+        ("y", {"by": "sex"}, "not among the columns"),
+        ("y", {"by": "y"}, "fixed before treatment"),
+        ("y", {"by": [None] * 200}, "missing in 120"),
         ("y", {"bias_correction": LinearRegression}, "fit and predict"),
         ("y", {"adjust": "x1"}, "list of terms"),
         ("y", {"adjust": []}, "empty"),
@@ -207,7 +213,7 @@ def test_too_few_matches_are_refused(study_of, options):
 
 def test_the_result_says_what_was_done(study):
     design = study.nearest(distance="logit", caliper=0.02)
-    effect = design.effect(study.data["y"].rename("<b>"))
+    effect = design.effect(study.data["y"].rename("<b>"), bias_correction=False)
     assert effect.population == design.population
     assert "score as known" in effect.notes[0]
     assert "clustered by matched set" in repr(effect)
@@ -218,7 +224,7 @@ def test_the_result_says_what_was_done(study):
 
 @every_design
 def test_a_constant_outcome_has_no_effect_and_still_prints(study, make):
-    effect = make(study).effect(np.ones(200))
+    effect = make(study).effect(np.full(200, 0.3))
     assert (effect.estimate, effect.se) == pytest.approx((0, 0), abs=1e-12)
     assert effect.p_value == 1
     assert "0.00 to 0.00" in repr(effect)

@@ -46,6 +46,8 @@ def test_regressions_on_a_design(case):
     variances = {"se_hc0": "hc0", "se_hc3": "hc3", "se_cluster": "clustered"}
     for name, statistic in fields(case):
         adjust = name == "effect_adjusted"
-        effect = design.effect(outcome, adjust=adjust, variance=variances.get(statistic))
+        effect = design.effect(
+            outcome, bias_correction=False, adjust=adjust, variance=variances.get(statistic)
+        )
         got = effect.estimate if statistic == "estimate" else effect.se
         reference.assert_close(got, case["result"][name][statistic], case)

@@ -15,7 +15,9 @@ def test_the_bootstrap_is_wrong_and_subsampling_is_not():
     boot, sub = [], []
     for seed in range(120):
         design = uniform_design(seed)
-        effect = design.effect("y", variance="subsampling", fraction=0.05, draws=8, seed=seed)
+        effect = design.effect(
+            "y", bias_correction=False, variance="subsampling", fraction=0.05, draws=8, seed=seed
+        )
         sub.append(100 * effect.se**2)
         boot.extend(100 * (bootstrap(design, "y", draws=8, seed=seed) - effect.estimate) ** 2)
     assert np.mean(boot) == pytest.approx(1.86, abs=0.25)

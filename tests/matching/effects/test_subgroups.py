@@ -1,0 +1,56 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import mahaedu as me
+
+
+@pytest.fixture(scope="module")
+def data():
+    table = me.datasets.normal_study(120, 300, p=2, seed=4).data
+    return table.assign(sex=np.random.default_rng(0).choice(["f", "m"], len(table)))
+
+
+def study_from(data, covariates=("x1", "x2")):
+    return me.Study(data, treatment="treat", covariates=covariates)
+
+
+@pytest.mark.parametrize("estimand", ["ATT", "ATC", "ATE"])
+def test_exact_subgroups_are_separate_studies(data, estimand):
+    options = {"replace": True, "ratio": 2, "distance": "euclidean", "estimand": estimand}
+    table = study_from(data).nearest(exact=["sex"], **options).effect("y", by="sex")
+    assert (table.index.name, list(table.index)) == ("sex", ["f", "m"])
+    for sex, rows in data.groupby("sex"):
+        alone = study_from(rows).nearest(**options).effect("y")
+        found = table.loc[sex, ["estimate", "se", "low", "high", "unadjusted"]].tolist()
+        assert found == pytest.approx([alone.estimate, alone.se, *alone.ci, alone.unadjusted])
+
+
+@pytest.mark.parametrize("method", ["nearest", "full", "subclassify"])
+def test_a_match_from_another_subgroup_is_corrected_for_that(data, method):
+    male = data["sex"] == "m"
+    y = data["x1"] + 10 * male + data["treat"] * np.where(male, 1, 4)
+    table = getattr(study_from(data), method)().effect(y, by="sex")
+    assert table["estimate"].tolist() == pytest.approx([4, 1])
+    assert (table["unadjusted"] - [4, 1]).abs().min() > 2
+
+
+def test_plain_subgroups_average_to_the_whole_on_tied_data(data):
+    design = study_from(data.round({"x1": 0, "x2": 0})).nearest(replace=True)
+    table = design.effect("y", by=pd.cut(data["score"], 3), bias_correction=False)
+    whole = np.average(table["estimate"], weights=table["units"])
+    assert whole == pytest.approx(design.effect("y").unadjusted)
+
+
+def test_a_subgroup_of_one_has_no_interval_and_an_empty_one_no_row(data):
+    labels = np.where(data["treat"], "rest", "controls only").astype(object)
+    labels[0] = "one"
+    table = study_from(data).nearest().effect(data["y"] > 2, by=labels)
+    assert table["units"].to_dict() == {"one": 1, "rest": 119}
+    assert table.loc["one", ["se", "low", "p_value"]].isna().all()
+    assert "One unit" in table.loc["one", "notes"]
+
+
+def test_a_measurement_is_not_a_set_of_subgroups(data):
+    with pytest.raises(ValueError, match="120 values, over the limit of 100"):
+        study_from(data).nearest().effect("y", by="x1")
