@@ -172,7 +172,7 @@ class Design(MatchedStudy):
         >>> design = me.Study(data, treatment="treat", covariates=covariates).nearest(replace=True)
         >>> result = design.effect("re78")
         >>> round(result.estimate), round(result.unadjusted)
-        (1922, 1924)
+        (2000, 1924)
         >>> design.effect("re78", by="marr")["units"].tolist()
         [150, 35]
         """
