@@ -20,8 +20,8 @@ from .laws import Floats, Law, Tabulated
 FEWEST_SCORES = 50
 #: A departure that this many scores cannot show is too small to matter.
 MOST_TESTED = 2000
-#: The standard errors by which scores may differ from the law. Normal baselines fail 5% of the time.
-TOLERANCE = 2.0
+#: The standard errors by which the scores may differ from the law.
+TOLERANCE = 1.7
 #: The chance that a smooth tail shows a gap as wide as one that `without_outliers` acts on.
 GAP_CHANCE = 1e-6
 
@@ -91,6 +91,17 @@ def without_outliers(scores: Floats, law: Law) -> Floats:
     return scores[: n - outliers]
 
 
+def has_heavy_tail(law: Law, scores: Floats) -> bool:
+    """Whether far too many scores lie just past the law's cutoff, with p from 0.1% to 2.5%.
+
+    Outliers can be anywhere, but a heavy tail has to pass through that stretch.
+    """
+    low, high = law.cutoff(np.array([0.025, 0.001]))
+    count = np.count_nonzero((scores > low) & (scores <= high))
+    expected = np.count_nonzero(scores <= high) * 0.024
+    return bool(count > expected + TOLERANCE * math.sqrt(expected))
+
+
 def _scaled_gaps(highest_first: Floats) -> Floats:
     """i × ln(i-th score / next score). Under a power law: independent, exponential, mean = slope."""
-    return -np.diff(np.log(highest_first)) * np.arange(1, len(highest_first))
+    return -np.diff(np.log(np.maximum(highest_first, 1e-12))) * np.arange(1, len(highest_first))

@@ -2,19 +2,21 @@
 
 import html
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from functools import cached_property
+from typing import Literal
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from mahaedu._input.tables import Table, read_table
 from mahaedu.geometry.estimate import Estimate
 from mahaedu.geometry.metric import Metric
-from mahaedu.geometry.whitening import Whitening
 
-from .fitting import calibrate, estimate_from, squared_distances, whitening_for
-from .laws import ChiSquare, Law, check_alpha
-from .scores import Correction, check_correction, score_table
+from .adaptive import FEWEST_SCORES
+from .fitting import Cutoff, Scorer, estimate_from, on_columns
+from .laws import Floats, Law, check_alpha
+from .scores import Correction, check_correction, flag_counts, score_table
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -23,12 +25,8 @@ class Detector:
 
     Attributes
     ----------
-    estimate : Estimate
-        The centre and covariance that distances are measured with.
     alpha : float
     correction : str or None
-    law, baseline_law : Law
-        The laws of D² for a clean new row and for a clean baseline row.
 
     Examples
     --------
@@ -37,22 +35,20 @@ class Detector:
     [False, True]
     """
 
-    estimate: Estimate
     alpha: float
     correction: Correction | None
-    law: Law
-    baseline_law: Law
-    _whitening: Whitening = field(kw_only=True)
-    _baseline: pd.Series = field(kw_only=True)
+    _cutoff: Cutoff = field(kw_only=True)
+    _baseline: Table = field(kw_only=True)
+    _scorer: Scorer = field(kw_only=True)
 
     @classmethod
     def fit(
         cls,
-        baseline: Any,
+        baseline: ArrayLike,
         *,
         covariance: Literal["sample", "mcd", "ledoit_wolf"] = "sample",
         alpha: float = 0.01,
-        cutoff: Literal["calibrated", "chi2"] = "calibrated",
+        cutoff: Cutoff = "adaptive",
         correction: Correction | None = None,
         h: int | None = None,
         seed: int | None = None,
@@ -68,10 +64,12 @@ class Detector:
             Use "mcd" if the baseline may itself hold outliers, and "ledoit_wolf" if it has
             few rows for each column.
         alpha : float
-            The share of clean normal rows to flag, on average over baselines.
-        cutoff : {"calibrated", "chi2"}
-            "calibrated" allows for the error in the estimate: by the exact Beta and F laws for
-            the sample covariance, a simulation for MCD, and held-out scores for shrinkage.
+            The share of clean rows to flag, on average over baselines.
+        cutoff : {"adaptive", "calibrated", "chi2"}
+            "calibrated" takes the rows to be normal, and allows for the error in the estimate: by
+            the exact Beta and F laws for the sample covariance, a simulation for MCD, and held-out
+            scores for shrinkage. "adaptive" is the same unless a baseline of 50 rows or more
+            contradicts that law, and then it follows the baseline's own held-out distances.
             "chi2" is the classical rule, which treats the estimate as the truth.
         correction : {None, "bonferroni", "holm", "benjamini_hochberg"}
             Treat the rows of each table as one family of tests. With the first two, ``alpha``
@@ -83,29 +81,22 @@ class Detector:
         """
         alpha = check_alpha(alpha)
         check_correction(correction)
-        if cutoff not in ("calibrated", "chi2"):
+        if cutoff not in ("adaptive", "calibrated", "chi2"):
             raise ValueError(
-                f'Unknown cutoff={cutoff!r}: choose "calibrated" or "chi2", and set the rate '
-                "with alpha."
+                f'Unknown cutoff={cutoff!r}: choose "adaptive", "calibrated" or "chi2", and set '
+                "the rate with alpha."
             )
         table = read_table(baseline, what="the baseline")
-        options = {"h": h, "seed": seed, "shrinkage": shrinkage, "standardize": standardize}
-        estimate = estimate_from(table, covariance, options)
-        whitening = whitening_for(estimate)
-        squared = squared_distances(table, estimate, whitening)
-        laws: tuple[Law, Law] = (ChiSquare(table.values.shape[1]),) * 2
-        if cutoff == "calibrated":
-            squared, laws = calibrate(table.values, estimate, whitening, squared)
-        scores = pd.Series(squared, index=table.index)
-        return cls(
-            estimate, alpha, correction, laws[1], laws[0], _whitening=whitening, _baseline=scores
-        )
+        options: dict[str, object] = {"h": h, "seed": seed, "shrinkage": shrinkage, "standardize": standardize}
+        scorer = Scorer.of(table.values, estimate_from(table, covariance, options), cutoff)
+        own_copy = Table(table.values.copy(order="K"), table.columns, table.index)
+        return cls(alpha, correction, _cutoff=cutoff, _baseline=own_copy, _scorer=scorer)
 
     @classmethod
     def known(
         cls,
-        center: Any,
-        covariance: Any,
+        center: ArrayLike,
+        covariance: ArrayLike,
         *,
         alpha: float = 0.01,
         correction: Correction | None = None,
@@ -129,16 +120,29 @@ class Detector:
             n_rows=0,
             method="known",
         )
-        law, nothing = ChiSquare(len(matrix)), pd.Series(dtype=float)
-        return cls(
-            estimate,
-            check_alpha(alpha),
-            correction,
-            law,
-            law,
-            _whitening=Whitening(matrix),
-            _baseline=nothing,
-        )
+        nothing = Table(np.empty((0, len(matrix))))
+        scorer = Scorer.of(nothing.values, estimate, "chi2")
+        return cls(check_alpha(alpha), correction, _cutoff="chi2", _baseline=nothing, _scorer=scorer)
+
+    @property
+    def estimate(self) -> Estimate:
+        """The centre and covariance that distances are measured with."""
+        return self._scorer.estimate
+
+    @property
+    def law(self) -> Law:
+        """The law of D² for a clean new row."""
+        return self._scorer.law
+
+    @property
+    def baseline_law(self) -> Law:
+        """The law of D² for a clean baseline row."""
+        return self._scorer.baseline_law
+
+    @property
+    def is_empirical(self) -> bool:
+        """Whether the laws follow the baseline's own distances, in place of a normal population's."""
+        return self._scorer.is_empirical
 
     @property
     def cutoff(self) -> float:
@@ -154,22 +158,45 @@ class Detector:
     def baseline_scores(self) -> pd.DataFrame:
         """The table of `score` for the rows it was fitted on, under the law for such rows.
 
-        With calibrated shrinkage, each row's D² is measured from the other rows alone.
+        With shrinkage, each row's D² is measured from the other rows alone, unless the cutoff is χ².
         """
-        return self._table(self._baseline.to_numpy(), self.baseline_law, self._baseline.index)
+        squared = self._scorer.baseline_squared.copy()
+        return self._table(squared, self.baseline_law.p_value(squared), self._baseline.index)
 
-    def score(self, new: Any) -> pd.DataFrame:
-        """``squared_distance``, ``p_value`` and ``flagged`` for rows not in the baseline.
+    def score(self, new: ArrayLike) -> pd.DataFrame:
+        """``squared_distance``, ``p_value`` and ``flagged`` for each row, under the rows' labels.
 
-        The table keeps the rows' labels. A correction adds the column ``adjusted_p_value``.
+        A row with the same values as one in the baseline gets that row's scores, so scoring the
+        baseline gives `baseline_scores`. A row with blanks is measured on the columns it has, and
+        the table then gains the column ``columns_used``. A row with no values is left unscored.
+        A correction adds the column ``adjusted_p_value``.
+
+        Examples
+        --------
+        >>> Detector.known([0, 0], [[4, 0], [0, 1]]).score([None, 3]).round(4)
+           squared_distance  p_value  flagged  columns_used
+        0               9.0   0.0027     True             1
         """
         table = self._read(new)
-        squared = squared_distances(table, self.estimate, self._whitening)
         is_named_row = table.single and isinstance(new, pd.Series) and new.name is not None
-        return self._table(squared, self.law, pd.Index([new.name]) if is_named_row else table.index)
+        index = pd.Index([new.name]) if is_named_row else table.index  # type: ignore[union-attr]
+        blank = np.isnan(table.values)
+        if not blank.any():
+            return self._table(*self._score_whole_rows(table.values), index)
 
-    def explain(self, row: Any) -> pd.DataFrame:
-        """Which columns make one row far, the most to blame first.
+        squared, p_values = np.full((2, len(blank)), np.nan)
+        for pattern, rows in pd.DataFrame(blank).groupby([*range(blank.shape[1])]).indices.items():
+            present = ~np.atleast_1d(pattern)
+            if present.all():
+                squared[rows], p_values[rows] = self._score_whole_rows(table.values[rows])
+            elif present.any():
+                scorer = self._scorer_for(present)
+                squared[rows] = scorer.squared_distances(table.values[rows][:, present])
+                p_values[rows] = scorer.law.p_value(squared[rows])
+        return self._table(squared, p_values, index).assign(columns_used=(~blank).sum(axis=1))
+
+    def explain(self, row: ArrayLike) -> pd.DataFrame:
+        """Which columns make one row far, the most to blame first. Blanks are left out.
 
         Returns
         -------
@@ -188,8 +215,12 @@ class Detector:
         table = self._read(row)
         if len(table.values) != 1:
             raise ValueError(f"explain takes one row, such as df.loc[7], not {len(table.values)}.")
-        values, whitening = table.values[0], self._whitening
-        d = values - np.asarray(self.estimate.center)
+        present = ~np.isnan(table.values[0])
+        if not present.any():
+            raise ValueError("Every value in the row is missing, so there is nothing to explain.")
+        scorer = self._scorer_for(present)
+        values, whitening = table.values[0, present], scorer.whitening
+        d = values - np.asarray(scorer.estimate.center)
         axes, z = whitening(np.diag(whitening.scale)), whitening(d[None])[0]
         lengths = np.linalg.norm(axes, axis=1)
         given_others = axes @ z / lengths
@@ -200,27 +231,76 @@ class Detector:
             "z_given_others": given_others,
             "squared_distance_without": np.maximum(z @ z - given_others**2, 0),
         }
-        blame = pd.DataFrame(columns, index=list(table.columns or table.names))
+        blame = pd.DataFrame(columns, index=pd.Index(table.columns or table.names)[present])
         return blame.iloc[np.argsort(-np.abs(given_others), kind="stable")]
 
-    def _read(self, rows: Any) -> Table:
-        width = len(self._whitening.scale)
-        return read_table(rows, what="the new rows", columns=self.estimate.columns, width=width)
+    def _read(self, rows: ArrayLike) -> Table:
+        columns, width = self.estimate.columns, len(self.estimate.center)
+        return read_table(rows, what="the new rows", columns=columns, width=width, blanks=True)
 
-    def _table(self, squared: np.ndarray, law: Law, index: pd.Index | None) -> pd.DataFrame:
-        return score_table(squared, law.p_value(squared), self.alpha, index, self.correction)
+    def _scorer_for(self, present: np.ndarray) -> Scorer:
+        """The scorer for some columns: their part of the estimate, with laws chosen for them."""
+        if present.all():
+            return self._scorer
+        estimate = on_columns(self.estimate, present)
+        return Scorer.of(self._baseline.values[:, present], estimate, self._cutoff)
+
+    def _score_whole_rows(self, rows: Floats) -> tuple[Floats, Floats]:
+        squared = self._scorer.squared_distances(rows)
+        p_values = self.law.p_value(squared)
+        own, positions = self._find_in_baseline(rows)
+        squared[own] = self._scorer.baseline_squared[positions]
+        p_values[own] = self.baseline_law.p_value(squared[own])
+        return squared, p_values
+
+    def _find_in_baseline(self, rows: Floats) -> tuple[np.ndarray, np.ndarray]:
+        """The positions of the rows that equal a baseline row, and of those baseline rows."""
+        keys, first_with_key = self._baseline_keys
+        found = keys.get_indexer(self._keys(rows))
+        own = np.flatnonzero(found >= 0)
+        positions = first_with_key[found[own]]
+        equal = (rows[own] == self._baseline.values[positions]).all(axis=1)
+        return own[equal], positions[equal]
+
+    @cached_property
+    def _baseline_keys(self) -> tuple[pd.Index, np.ndarray]:
+        keys = pd.Index(self._keys(self._baseline.values))
+        first = np.arange(len(keys)) if keys.is_unique else np.flatnonzero(~keys.duplicated())
+        return keys if keys.is_unique else keys[first], first
+
+    @np.errstate(over="ignore", invalid="ignore")
+    def _keys(self, rows: Floats) -> Floats:
+        """One number for each row, to look it up by: a sum of its values with uneven weights."""
+        center, scale = np.asarray(self.estimate.center), self._scorer.whitening.scale
+        keys = np.zeros(len(rows))
+        for j, column in enumerate(rows.T):  # a matrix product could round equal rows differently
+            keys += (column - center[j]) * (np.sin(j + 1) / scale[j])
+        return keys
+
+    def _table(self, squared: Floats, p_values: Floats, index: pd.Index | None) -> pd.DataFrame:
+        return score_table(squared, p_values, self.alpha, index, self.correction)
 
     def _describe(self) -> list[str]:
-        fitted = len(self._baseline)
+        n = len(self._baseline.values)
+        if self.is_empirical:
+            reason = "The baseline's distances do not follow the normal law"
+        elif self._cutoff != "adaptive":
+            reason = "Rows are taken to be normal"
+        elif n < FEWEST_SCORES:
+            reason = f"Rows are taken to be normal, since a check needs {FEWEST_SCORES}"
+        else:
+            reason = "The baseline's distances agree with the normal law"
         lines = [
-            f"Detector: {self.estimate.describe() if fitted else 'known centre and covariance'}",
-            f"At alpha = {self.alpha:g} one new row is flagged above D² = {self.cutoff:.4g} "
-            f"({self.law})",
+            f"Detector: {self.estimate.describe() if n else 'known centre and covariance'}",
+            f"{reason}. Law used: {self.law}",
+            f"At alpha = {self.alpha:g} one new row is flagged above D² = {self.cutoff:.4g}",
         ]
+        if n:
+            beyond = int(np.sum(self._scorer.baseline_squared > self.baseline_cutoff))
+            lines.append(f"Baseline rows flagged: {flag_counts(beyond, n, self.alpha)}")
         if self.correction:
-            lines.append(f"Correction for many rows: {self.correction}")
-        if fitted:
-            lines.append(f"Baseline rows flagged: {self.baseline_scores.flagged.sum():,}")
+            left = f", which leaves {self.baseline_scores.flagged.sum():,} flagged" if n else ""
+            lines.append(f"Correction for many rows: {self.correction}{left}")
         return lines
 
     def __repr__(self) -> str:

@@ -1,31 +1,39 @@
 """The steps of `Detector.fit`: estimate, whiten, score the baseline, and choose the laws."""
 
-from typing import Any
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from mahaedu import covariance as estimators
 from mahaedu._input.tables import Table
-from mahaedu.covariance.robust.mcd import RobustEstimate
-from mahaedu.covariance.shrinkage import ShrunkEstimate
+from mahaedu.covariance import RobustEstimate, ShrunkEstimate
+from mahaedu.covariance.robust.corrections import KEPT_SHARE, consistency_factor
 from mahaedu.geometry.estimate import Estimate
 from mahaedu.geometry.whitening import Whitening
 
-from .held_out import FEWEST_ROWS, held_out_distances, held_out_laws
-from .laws import FittedRow, Law, NewRow
+from .adaptive import FEWEST_SCORES, agrees_with, empirical_law, has_heavy_tail, without_outliers
+from .held_out import (
+    FEWEST_ROWS,
+    AsFitted,
+    cube_root_law,
+    held_out_from_sample,
+    held_out_from_shrunk,
+)
+from .laws import ChiSquare, FittedRow, Floats, Law, NewRow
 from .simulated import mcd_laws
 
-REMEDIES = "Leave out the redundant columns."
-SHRINK = 'Or keep them, with covariance="ledoit_wolf".'
-ESTIMATORS: dict[str, tuple[Any, tuple[str, ...]]] = {
+Cutoff = Literal["adaptive", "calibrated", "chi2"]
+ESTIMATORS: dict[str, tuple[Callable[..., Estimate], tuple[str, ...]]] = {
     "sample": (estimators.sample, ()),
     "mcd": (estimators.mcd, ("h", "seed")),
     "ledoit_wolf": (estimators.ledoit_wolf, ("shrinkage", "standardize")),
 }
 
 
-def estimate_from(table: Table, name: str, options: dict[str, Any]) -> Estimate:
+def estimate_from(table: Table, name: str, options: dict[str, object]) -> Estimate:
     """The named estimate, refusing any option that belongs to another."""
     if not isinstance(name, str) or name not in ESTIMATORS:
         raise ValueError(
@@ -42,7 +50,79 @@ def estimate_from(table: Table, name: str, options: dict[str, Any]) -> Estimate:
     return estimator(named, **given)
 
 
-def whitening_for(estimate: Estimate) -> Whitening:
+@dataclass(frozen=True, eq=False)
+class Scorer:
+    """All that is needed to score rows of some columns: an estimate, and the laws of D² from it."""
+
+    estimate: Estimate
+    whitening: Whitening
+    baseline_squared: Floats
+    baseline_law: Law
+    law: Law
+    is_empirical: bool = False
+
+    @classmethod
+    def of(cls, baseline: Floats, estimate: Estimate, cutoff: Cutoff) -> "Scorer":
+        """Score the baseline's (n, p) values, and choose the laws that ``cutoff`` asks for."""
+        n, p = baseline.shape
+        whitening = _whitening_for(estimate)
+        squared = _squared_distances(baseline, estimate, whitening)
+        if cutoff == "chi2":
+            return cls(estimate, whitening, squared, ChiSquare(p), ChiSquare(p))
+
+        fewest = FEWEST_ROWS if isinstance(estimate, ShrunkEstimate) else p + 2
+        if n < fewest:
+            raise ValueError(
+                f"Too few rows: a cutoff for the {estimate.method} covariance of {p} columns "
+                f"needs at least {fewest}, not {n}. Collect a larger baseline."
+            )
+        laws: tuple[Law, Law]
+        if isinstance(estimate, ShrunkEstimate):
+            squared = held_out_from_shrunk(baseline, estimate, whitening)
+            laws = (cube_root_law(squared),) * 2
+        elif isinstance(estimate, RobustEstimate):
+            laws = mcd_laws(n, p, estimate.h, len(estimate.kept))
+        else:
+            laws = FittedRow(n, p), NewRow(n, p)
+        normal = cls(estimate, whitening, squared, *laws)
+        return normal._adapted() if cutoff == "adaptive" and n >= FEWEST_SCORES else normal
+
+    def _adapted(self) -> "Scorer":
+        """This scorer, or one with the baseline's own laws if the baseline contradicts these."""
+        estimate, scores = self.estimate, np.sort(self.baseline_squared)
+        is_robust = isinstance(estimate, RobustEstimate)
+        if is_robust:  # the baseline is not trusted, and its outliers must not set the cutoff
+            scores = without_outliers(scores, self.baseline_law)
+        if agrees_with(self.baseline_law, scores):
+            return self
+
+        baseline_law: Law
+        if isinstance(estimate, RobustEstimate):
+            reaches_cutoff = np.mean(scores > self.baseline_law.cutoff(0.01)) > 0.01
+            if reaches_cutoff and not has_heavy_tail(self.baseline_law, scores):
+                return self
+            held_out = np.sort(_held_out_from_mcd(self.baseline_squared, estimate))
+            baseline_law, law = empirical_law(scores), empirical_law(held_out[: len(scores)])
+        elif isinstance(estimate, ShrunkEstimate):  # its scores are held out already
+            baseline_law = law = empirical_law(scores)
+        else:
+            law = empirical_law(held_out_from_sample(scores, len(scores)))
+            baseline_law = AsFitted(law, len(scores))
+        return replace(self, baseline_law=baseline_law, law=law, is_empirical=True)
+
+    def squared_distances(self, rows: Floats) -> Floats:
+        """D² of each of (n, p) rows."""
+        return _squared_distances(rows, self.estimate, self.whitening)
+
+
+def on_columns(estimate: Estimate, present: np.ndarray) -> Estimate:
+    """The part of an estimate that concerns the columns marked in ``present``."""
+    columns = estimate.columns and tuple(estimate.columns[j] for j in np.flatnonzero(present))
+    center, matrix = np.asarray(estimate.center), np.asarray(estimate.matrix)
+    return replace(estimate, center=center[present], matrix=matrix[present][:, present], columns=columns)
+
+
+def _whitening_for(estimate: Estimate) -> Whitening:
     """The whitening, or an error that names the columns which make the estimate singular."""
     matrix = np.asarray(estimate.matrix)
     if estimate.method != "sample":  # the other estimators refuse a singular result themselves
@@ -52,34 +132,21 @@ def whitening_for(estimate: Estimate) -> Whitening:
         columns=estimate.columns,
         center=np.asarray(estimate.center),
         n_rows=estimate.n_rows,
-        remedies=REMEDIES,
-        shrink=SHRINK,
+        remedies="Leave out the redundant columns.",
+        shrink='Or use covariance="ledoit_wolf".' if estimate.n_rows >= FEWEST_ROWS else "",
     )
 
 
 @np.errstate(over="ignore", invalid="ignore")
-def squared_distances(table: Table, estimate: Estimate, whitening: Whitening) -> np.ndarray:
+def _squared_distances(rows: Floats, estimate: Estimate, whitening: Whitening) -> Floats:
     """D² of each row; infinite, and so flagged, if it is too large for floats."""
-    if not len(table.values):
-        return np.empty(0)
-    squared = whitening.squared_norms(table.values - np.asarray(estimate.center))
+    squared = whitening.squared_norms(rows - np.asarray(estimate.center))
     return np.where(np.isnan(squared), np.inf, squared)
 
 
-def calibrate(
-    values: np.ndarray, estimate: Estimate, whitening: Whitening, squared: np.ndarray
-) -> tuple[np.ndarray, tuple[Law, Law]]:
-    """The baseline's scores, with the laws for them and for new rows."""
-    n, p = values.shape
-    fewest = FEWEST_ROWS if isinstance(estimate, ShrunkEstimate) else p + 2
-    if n < fewest:
-        raise ValueError(
-            f"Too few rows: a calibrated cutoff for the {estimate.method} covariance of {p} "
-            f"columns needs at least {fewest}, not {n}. Collect a larger baseline."
-        )
-    if isinstance(estimate, ShrunkEstimate):
-        squared = held_out_distances(values, estimate, whitening)
-        return squared, held_out_laws(values, squared)
-    if isinstance(estimate, RobustEstimate):
-        return squared, mcd_laws(estimate)
-    return squared, (FittedRow(n, p), NewRow(n, p))
+def _held_out_from_mcd(squared: Floats, estimate: RobustEstimate) -> Floats:
+    """Only the rows kept in reweighting are in the estimate. The others are held out already."""
+    factor, kept = consistency_factor(len(estimate.center), KEPT_SHARE), estimate.kept
+    held_out = squared.copy()
+    held_out[kept] = held_out_from_sample(squared[kept] * factor, len(kept)) / factor
+    return held_out

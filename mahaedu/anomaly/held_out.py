@@ -1,115 +1,95 @@
-"""The laws of distances under shrinkage, from scoring each row with the others alone.
+"""Held-out scores: each baseline row's D² from an estimate made without that row.
 
-A shrunk estimate depends on the true correlations, so no one law serves all data. And with few
-rows for each column, a fitted row's own D² says almost nothing: the estimate has bent to fit it.
+A fitted row's own D² is too small, because the estimate has bent to fit it. None of these
+functions refits: removing one row from a covariance is a Sherman-Morrison step.
 """
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import eigh
+from scipy import special
 
-from mahaedu.covariance.classical import centred
 from mahaedu.covariance.shrinkage import ShrunkEstimate
 from mahaedu.geometry.whitening import Whitening
 
-from .laws import CubeRoot, Law, Stretched
+from .laws import CubeRoot, Floats, Law
 
+#: With fewer rows, the spread of the held-out scores is too uncertain for a cutoff.
 FEWEST_ROWS = 8
-#: A held-out score this many SDs above the rest is an outlier, and must not widen the law.
-GROSS = 4.0
-#: With more rows than this, no one of them pulls the estimate far enough to matter.
-MANY_ROWS = 500
+#: Stands in for a divisor that is zero but for rounding, where one row holds all of a variance.
+TINY = 1e-12
+#: A median absolute deviation of n normal values is as noisy as the SD of this share of them.
+#: It is 1/(2 × 1.3605), where 1.3605/n is its relative variance, 1/(16 q² φ(q)² n), at q = 0.6745.
+MAD_EFFICIENCY = 0.3675
 
 
-def held_out_distances(
-    values: np.ndarray, estimate: ShrunkEstimate, whitening: Whitening
-) -> np.ndarray:
-    """Each row's D² from the estimate made without it, at the same intensity.
+def held_out_from_sample(squared: Floats, n: int) -> Floats:
+    """The held-out D² of rows whose D² from the sample covariance of all n is ``squared``.
 
-    Removing a row from S is a Sherman-Morrison step. Removing it from the target is one more
-    for each column, and these small steps are taken as if they did not affect one another.
+    The values 0, 2, 4 and 10 have mean 4 and variance 56/3. Without the 10, those are 2 and 4.
+
+    >>> print(held_out_from_sample(np.array([36 / (56 / 3)]), 4).round(6))
+    [16.]
+    """
+    left = np.maximum(1 - squared * (n / (n - 1) ** 2), TINY)
+    return squared / left * (n**2 * (n - 2) / (n - 1) ** 3)
+
+
+@dataclass(frozen=True)
+class AsFitted:
+    """A law of held-out scores, restated for the same rows' D² from all n rows."""
+
+    held_out: Law
+    n: int
+
+    def p_value(self, squared: Floats) -> Floats:
+        return self.held_out.p_value(held_out_from_sample(squared, self.n))
+
+    def cutoff(self, alpha: Floats) -> Floats:
+        n, held_out = self.n, self.held_out.cutoff(alpha)
+        return held_out / (n**2 * (n - 2) / (n - 1) ** 3 + held_out * n / (n - 1) ** 2)
+
+    def __str__(self) -> str:
+        return str(self.held_out)
+
+
+def held_out_from_shrunk(values: Floats, estimate: ShrunkEstimate, whitening: Whitening) -> Floats:
+    """Each row's D² from the shrunk estimate made without it, at the same intensity.
+
+    Removing a row from S is one step. Removing it from the target is one more for each column,
+    and these small steps are taken as if they did not affect one another.
     """
     n, p = values.shape
-    scale, root = (
-        whitening.scale,
-        whitening.inverse_factor * whitening.scale,
-    )
-    differences = values - np.asarray(estimate.center)
-    d = differences / scale
-    own_share = n / (n - 1) ** 2
+    inverse = whitening.inverse_factor.T @ whitening.inverse_factor
+    d = values - np.asarray(estimate.center)
+    own_share = n / (n - 1) ** 2  # the row adds this times dd' to S
 
     from_sample = own_share * (1 - estimate.shrinkage)
-    v = d @ root.T @ root
-    squared = np.einsum("ij,ij->i", d, v)[:, None]
-    gain = 1 / np.maximum(1 - from_sample * squared, 1e-12)
-    diagonal = np.einsum("ij,ij->j", root, root) + from_sample * gain * v**2
+    u = d @ inverse
+    squared = np.einsum("ij,ij->i", d, u)[:, None]
+    gain = 1 / np.maximum(1 - from_sample * squared, TINY)
+    diagonal = inverse.diagonal() + from_sample * gain * u**2  # of the inverse after that step
 
-    squares = differences**2
-    if not estimate.standardize:
-        squares = squares.sum(axis=1, keepdims=True) / p
-    from_target = own_share * estimate.shrinkage * squares / scale**2
-    more = from_target * (gain * v) ** 2 / np.maximum(1 - from_target * diagonal, 1e-12)
+    squares = d**2 if estimate.standardize else (d**2).sum(axis=1, keepdims=True) / p
+    from_target = own_share * estimate.shrinkage * squares
+    more = from_target * (gain * u) ** 2 / np.maximum(1 - from_target * diagonal, TINY)
     return ((gain * squared)[:, 0] + more.sum(axis=1)) * n**2 * (n - 2) / (n - 1) ** 3
 
 
-def held_out_laws(values: np.ndarray, squared: np.ndarray) -> tuple[Law, Law]:
-    """The laws for one of these rows' held-out scores, and for a new row's.
+def cube_root_law(held_out: Floats) -> CubeRoot:
+    """The law of a further score, if the cube roots of these are a sample of normal values.
 
-    A new row had no part in the scores' mean and SD, so Student's t is its law. For a baseline
-    row no such argument holds, and the degrees of freedom were chosen by simulation over
-    independent, equally correlated, autoregressive and factor data.
+    It is the usual prediction interval: with m values, Student's t on m - 1 degrees of freedom,
+    about their mean, in units of their SD times √(1 + 1/m).
     """
-    n, p = values.shape
-    roots = _usual_roots(squared)
-    kept = len(roots)
-    new = CubeRoot(roots.mean(), _spread(roots) * math.sqrt((kept + 1) / (kept - 1)), kept - 1)
-    power = _factor_power(values, squared) if n <= MANY_ROWS and p > 1 else 0
-    if power:
-        roots = _usual_roots(squared * _left_without(values) ** power)
-    freedom = n * (3 if p == 1 else max(2 * p / (p + 10), 2 / 3))
-    fitted = CubeRoot(roots.mean(), _spread(roots), freedom)
-    return Stretched(fitted, n, power) if power else fitted, new
+    roots = _without_gross(np.cbrt(held_out))
+    m, sd = len(roots), max(roots.std(ddof=1), TINY * roots.mean())
+    return CubeRoot(float(roots.mean()), float(sd) * math.sqrt(1 + 1 / m), m - 1)
 
 
-def _usual_roots(squared: np.ndarray) -> np.ndarray:
-    """The cube roots of the scores, without the gross ones."""
-    roots = np.cbrt(squared)
-    gaps = np.abs(roots - np.median(roots))
-    return roots[gaps <= GROSS * (1 + 10 / len(roots)) * np.quantile(gaps, 0.68)]
-
-
-def _spread(roots: np.ndarray) -> float:
-    return float(max(roots.std(), 1e-9 * roots.mean()))
-
-
-def _factor_power(values: np.ndarray, squared: np.ndarray) -> float:
-    """How strongly one common factor stretches a held-out score, from 0 (no factor) to 2.
-
-    A row that is far out along the factor takes a share b of the factor's variance with it when
-    it is held out. That blurs the factor's direction and shrinks every column's SD, and each of
-    these multiplies the score by up to 1/(1 - b). The highest scores are left out here, so that
-    an outlier does not pass for a factor.
-    """
-    n, p = values.shape
-    calm = values[np.argsort(squared)[: n - max(1, n // 10)]]
-    even = 1 / min(len(calm) - 1, p)
-    strength = max(_leading_axis(calm)[0] - even, 0) / (1 - even)
-    return min(2 * strength + math.sqrt(strength), 2)
-
-
-def _left_without(values: np.ndarray) -> np.ndarray:
-    """For each row, 1 - b: the share of the leading axis's variance that is left without it."""
-    n, along = len(values), _leading_axis(values)[1]
-    return np.maximum(1 - along**2 / (along @ along) * n / (n - 1), 0)
-
-
-def _leading_axis(values: np.ndarray) -> tuple[float, np.ndarray]:
-    """The first principal axis of the z-scores: its share of the variance, and the rows on it."""
-    rows = centred(values)[1]
-    lengths = np.linalg.norm(rows, axis=0)
-    rows /= np.where(lengths > 0, lengths, 1)
-    is_wide = rows.shape[1] > len(rows)
-    gram = rows @ rows.T if is_wide else rows.T @ rows
-    largest, axis = eigh(gram, subset_by_index=[len(gram) - 1] * 2)
-    return float(largest[0] / rows.shape[1]), axis[:, 0] if is_wide else rows @ axis[:, 0]
+def _without_gross(values: Floats) -> Floats:
+    """Leave out values so far from the median that one normal sample in 100 would have any."""
+    n, gaps = len(values), np.abs(values - np.median(values))
+    sd = np.median(gaps) / special.ndtri(0.75)
+    return values[gaps <= -special.stdtrit(MAD_EFFICIENCY * n, 0.01 / (2 * n)) * sd]

@@ -1,7 +1,6 @@
-"""Laws of D² for clean normal rows. Each turns a D² into a p-value, and a rate into a cutoff."""
+"""Laws of D² for clean rows. Each turns a D² into a p-value, and a rate into a cutoff."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from numbers import Real
 from typing import Any, Protocol
 
@@ -109,8 +108,8 @@ class Tabulated:
 
     @classmethod
     def through(cls, squared: np.ndarray, p_values: np.ndarray, name: str) -> "Tabulated":
-        """The law through these points and through p = 1 at D² = 0."""
-        known = (p_values > 0) & (p_values < 1)
+        """The law through these points and through p = 1 at D² = 0. A tie takes its first p."""
+        known = (p_values > 0) & (p_values < 1) & (np.diff(squared, prepend=0) > 0)
         return cls(np.append(0, squared[known]), np.append(0, np.log(p_values[known])), name)
 
     def p_value(self, squared: Any) -> Any:
@@ -138,39 +137,4 @@ class CubeRoot:
         return np.maximum(self.mean - self.spread * special.stdtrit(self.freedom, alpha), 0) ** 3
 
     def __str__(self) -> str:
-        return "fitted to held-out rows"
-
-
-@dataclass(frozen=True)
-class Stretched:
-    """A `CubeRoot` D² over (1 - b)^power, where b is one of n rows' share of a sum of squares.
-
-    For normal rows b is Beta(1/2, (n - 2)/2). The p-value is averaged over slices of that law.
-    """
-
-    plain: CubeRoot
-    n: int
-    power: float
-
-    @cached_property
-    def _slices(self) -> tuple[np.ndarray, np.ndarray]:
-        edges = np.append(np.geomspace(1, 1e-9, 70), 0)
-        left = special.betaincinv((self.n - 2) / 2, 0.5, (edges[:-1] + edges[1:]) / 2)
-        return left**self.power, -np.diff(edges)
-
-    def p_value(self, squared: Any) -> Any:
-        factors, chances = self._slices
-        return self.plain.p_value(np.multiply.outer(squared, factors)) @ chances
-
-    def cutoff(self, alpha: Any) -> Any:
-        factors, _ = self._slices
-        low = self.plain.cutoff(alpha)
-        high = low / factors.min()
-        for _ in range(50):  # halve the interval on a log scale
-            middle = np.sqrt(low * high)
-            is_short = self.p_value(middle) > alpha
-            low, high = np.where(is_short, middle, low), np.where(is_short, high, middle)
-        return np.sqrt(low * high)
-
-    def __str__(self) -> str:
-        return str(self.plain)
+        return "a curve fitted to the held-out distances"

@@ -9,24 +9,23 @@ from functools import lru_cache
 import numpy as np
 from scipy.special import chdtrc
 
-from mahaedu.covariance.robust._large.concentration import Floats, Mask
 from mahaedu.covariance.robust._large.search import search_many
-from mahaedu.covariance.robust.corrections import KEPT_SHARE, consistency_factor, reweighting_cutoff
-from mahaedu.covariance.robust.mcd import RobustEstimate
+from mahaedu.covariance.robust.corrections import KEPT_SHARE
+from mahaedu.covariance.robust.mcd import mean_and_covariance, reweight, squared_distances
 
-from .laws import FittedRow, Law, NewRow, Tabulated
+from .laws import FittedRow, Floats, Law, NewRow, Tabulated
 
 SEED = 1936
+NAME = "the simulated law of MCD distances"
 #: Beyond the largest few simulated distances, counting them is too noisy.
 FEWEST_BEYOND = 40
 
 
-def mcd_laws(estimate: RobustEstimate) -> tuple[Law, Law]:
+def mcd_laws(n: int, p: int, h: int, kept: int) -> tuple[Law, Law]:
     """The laws of D² from the reweighted MCD, for a fitted row and for a new one."""
-    n, p = estimate.n_rows, len(estimate.center)
     if n >= max(600, 20 * p):
-        return _large_sample_laws(n, p, len(estimate.kept))
-    return _simulated_laws(n, p, estimate.h)
+        return _large_sample_laws(n, p, kept)
+    return _simulated_laws(n, p, h)
 
 
 @lru_cache(maxsize=128)
@@ -46,25 +45,12 @@ def _simulate(repeats: int, n: int, p: int, h: int, rng: np.random.Generator) ->
     rows = rng.standard_normal((repeats, n, p))
     # How hard the search tries shows in the law only when rows are few for each column.
     starts = min(80, 700 // p) if 2 < p <= 30 and 3 * p <= n < 10 * p else 10
-    center, matrix = _moments(rows, search_many(rows, h, starts, rng))
-    raw = _squared(rows - center, matrix * consistency_factor(p, h / n))
-    center, matrix = _moments(rows, raw <= reweighting_cutoff(n, p, h))
-    matrix *= consistency_factor(p, KEPT_SHARE)
+    raw = mean_and_covariance(rows, search_many(rows, h, starts, rng))
+    _, center, matrix = reweight(rows, *raw, h)
     directions = rng.standard_normal(rows.shape)
-    stretches = _squared(directions, matrix) / (directions**2).sum(axis=-1)
-    return [_squared(rows - center, matrix), stretches * (1 + (center**2).mean(axis=-1))]
-
-
-def _moments(rows: Floats, chosen: Mask) -> tuple[Floats, Floats]:
-    weights = chosen[..., None]
-    count = weights.sum(axis=1, keepdims=True)
-    center = (rows * weights).sum(axis=1, keepdims=True) / count
-    differences = (rows - center) * weights
-    return center, differences.mT @ differences / (count - 1)
-
-
-def _squared(differences: Floats, matrices: Floats) -> Floats:
-    return ((differences @ np.linalg.inv(matrices)) * differences).sum(axis=-1)
+    stretches = squared_distances(directions, 0 * center, matrix) / (directions**2).sum(axis=-1)
+    off_center = 1 + (center**2).mean(axis=-1, keepdims=True)
+    return [squared_distances(rows, center, matrix), stretches * off_center]
 
 
 def _mixture(stretches: Floats, p: int) -> Tabulated:
@@ -73,7 +59,7 @@ def _mixture(stretches: Floats, p: int) -> Tabulated:
     sizes = np.exp(edges[:-1] + edges[1:])[counts > 0] ** 0.5
     squared = np.geomspace(1e-4 * p, (1500 + 4 * p) * sizes[-1], 600)
     p_values = chdtrc(p, squared[:, None] / sizes) @ (counts[counts > 0] / counts.sum())
-    return Tabulated.through(squared, np.minimum.accumulate(p_values), "simulated")
+    return Tabulated.through(squared, np.minimum.accumulate(p_values), NAME)
 
 
 def _counted(fitted: Floats, new: Tabulated) -> Tabulated:
@@ -83,7 +69,7 @@ def _counted(fitted: Floats, new: Tabulated) -> Tabulated:
     squared = np.quantile(fitted, 1 - shares)
     beyond = new.squared[new.squared > squared[-1]]
     tail = new.p_value(beyond) * last / new.p_value(squared[-1])
-    return Tabulated.through(np.append(squared, beyond), np.append(shares, tail), "simulated")
+    return Tabulated.through(np.append(squared, beyond), np.append(shares, tail), NAME)
 
 
 def _large_sample_laws(n: int, p: int, kept: int) -> tuple[Law, Law]:

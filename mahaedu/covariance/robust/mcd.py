@@ -1,71 +1,91 @@
-"""The minimum covariance determinant (MCD): a centre and covariance that outliers cannot move."""
+"""The minimum covariance determinant (MCD): a centre and covariance that outliers cannot move.
 
-from dataclasses import dataclass
-from numbers import Integral
-from typing import Any
+The functions come in the order of the book's chapter on robust covariance. A subset is a mask with
+one true or false for each row. Each function also takes a stack of subsets, along a leading axis,
+and treats them all at once.
+"""
+
+import math
+from itertools import combinations
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from mahaedu._input.tables import Table, read_table
-from mahaedu._input.wording import listing
-from mahaedu.covariance.classical import sample
-from mahaedu.geometry.diagnosis import SingularCovarianceError
+from mahaedu._input.tables import read_table
+from mahaedu.covariance import thresholds
 from mahaedu.geometry.estimate import Estimate
-from mahaedu.geometry.whitening import Whitening
 
-from ._large.concentration import Floats, Mask
-from ._large.search import MAX_STEPS, can_enumerate, improve, search
+from ._large.search import search as tuned_search
+from .checks import about_median, check_not_collapsed, check_not_flat, subset_size
 from .corrections import KEPT_SHARE, consistency_factor, reweighting_cutoff
+from .result import RobustEstimate
+from .subsets import STARTS, Floats, Mask, invertible, smallest
 
-MAX_COLUMNS = 100
-#: Values are pulled in to this many spreads from the median, so that their squares stay finite.
-FARTHEST = 1e60
-REMEDIES = "Leave out such a column, analyse those rows apart, or raise h above their number."
-
-
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class RobustEstimate(Estimate):
-    """What `mcd` returns. ``center`` and ``matrix`` are corrected and reweighted.
-
-    Attributes
-    ----------
-    subset : (h,) ndarray
-        The positions of the rows with the least determinant.
-    raw : Estimate
-        Their mean and plain covariance, with divisor h - 1. It is too small to use with a cutoff.
-    log_det : float
-        The log-determinant of ``raw.matrix``.
-    consistency_factor : float
-        What ``raw.matrix`` is multiplied by to be right for normal data.
-    reweighting_cutoff : float
-        The largest D² from the corrected raw estimate that a row may have and be kept.
-    kept : ndarray
-        The positions of those rows. ``center`` and ``matrix`` come from them.
-    exhaustive : bool
-        Whether every subset was tried, so that ``subset`` is certainly the best.
-    """
-
-    subset: np.ndarray
-    raw: Estimate
-    log_det: float
-    consistency_factor: float
-    reweighting_cutoff: float
-    kept: np.ndarray
-    exhaustive: bool
-
-    @property
-    def h(self) -> int:
-        """The number of rows in the subset."""
-        return len(self.subset)
-
-    def describe(self) -> str:
-        return (
-            f"MCD covariance of {self.n_rows:,} rows: h = {self.h:,}, log-determinant "
-            f"{self.log_det:.4f}, {len(self.kept):,} rows kept after reweighting"
-        )
+#: How many of the starts go on, after two steps each.
+FINALISTS = 50
 
 
-def mcd(X: Any, *, h: int | None = None, seed: int = 0) -> RobustEstimate:
+def mean_and_covariance(rows: Floats, subset: Mask) -> tuple[Floats, Floats]:
+    """The mean (p,) and the sample covariance (p, p) of a subset of the (n, p) rows."""
+    chosen = subset[..., None, :]
+    count = chosen.sum(axis=-1, keepdims=True)
+    mean = (chosen @ rows / count)[..., 0, :]
+    gaps = (rows.mT - mean[..., None]) * chosen  # a row outside the subset counts as zero
+    return mean, gaps @ gaps.mT / (count - 1)
+
+
+def squared_distances(rows: Floats, mean: Floats, covariance: Floats) -> Floats:
+    """D² of every row from the mean."""
+    gaps = rows.mT - mean[..., None]
+    return (np.linalg.inv(invertible(covariance)) @ gaps * gaps).sum(axis=-2)
+
+
+def concentration_step(rows: Floats, subset: Mask, h: int) -> Mask:
+    """Fit the subset, and take the h rows nearest to that fit. The earlier row wins a tie."""
+    mean, covariance = mean_and_covariance(rows, subset)
+    return smallest(squared_distances(rows, mean, covariance), h)
+
+
+def log_determinant(rows: Floats, subset: Mask) -> Floats:
+    """The logarithm of the determinant of the subset's covariance: what MCD makes least."""
+    return np.linalg.slogdet(invertible(mean_and_covariance(rows, subset)[1])).logabsdet
+
+
+def search(rows: Floats, h: int, rng: np.random.Generator) -> Mask:
+    """FAST-MCD: step from many random starts, and follow the most promising to the bottom."""
+    n, p = rows.shape
+    subsets = smallest(rng.random((STARTS, n)), p + 1)  # the fewest rows that have an ellipse
+    for _ in range(2):
+        subsets = concentration_step(rows, subsets, h)
+    subsets = subsets[np.argsort(log_determinant(rows, subsets))[:FINALISTS]]
+    levels = log_determinant(rows, subsets)
+    falling = np.ones(len(subsets), dtype=bool)
+    while falling.any():  # a step never raises the determinant, so this ends
+        before = levels.copy()
+        subsets[falling] = concentration_step(rows, subsets[falling], h)
+        levels[falling] = log_determinant(rows, subsets[falling])
+        falling = levels < before
+    return subsets[levels.argmin()]
+
+
+def try_every_subset(rows: Floats, h: int) -> Mask:
+    """The subset with the least determinant, for a handful of rows."""
+    positions = np.array(list(combinations(range(len(rows)), h)))
+    subsets = np.zeros((len(positions), len(rows)), dtype=bool)
+    np.put_along_axis(subsets, positions, True, axis=1)
+    return subsets[log_determinant(rows, subsets).argmin()]
+
+
+def reweight(rows: Floats, mean: Floats, covariance: Floats, h: int) -> tuple[Mask, Floats, Floats]:
+    """From the raw fit of h rows: the rows near it, their mean, and their corrected covariance."""
+    n, p = rows.shape[-2:]
+    corrected = covariance * consistency_factor(p, h / n)
+    kept = squared_distances(rows, mean, corrected) <= reweighting_cutoff(n, p, h)
+    mean, covariance = mean_and_covariance(rows, kept)
+    return kept, mean, covariance * consistency_factor(p, KEPT_SHARE)
+
+
+def mcd(X: ArrayLike, *, h: int | None = None, seed: int = 0) -> RobustEstimate:
     """The minimum covariance determinant estimate, corrected and reweighted.
 
     It finds the ``h`` rows whose covariance has the least determinant, and scales that covariance
@@ -85,7 +105,8 @@ def mcd(X: Any, *, h: int | None = None, seed: int = 0) -> RobustEstimate:
     Raises
     ------
     SingularCovarianceError
-        If over half the rows (or ``h``, if given) share a value or lie on a plane.
+        If over half the rows (or ``h``, if given) share a value or lie on a plane, or if
+        so many share one value of a rating that the others would count as outliers.
 
     Examples
     --------
@@ -95,99 +116,46 @@ def mcd(X: Any, *, h: int | None = None, seed: int = 0) -> RobustEstimate:
     """
     table = read_table(X)
     n, p = table.values.shape
-    size = _subset_size(n, p, h)
-    median, spread, rows = _about_median(table, size, n // 2 + 1 if h is None else size)
-    subset = search(rows / spread, size, np.random.default_rng(seed))
+    size = subset_size(n, p, h)
+    # The search sees every column about its median and in its own spread, so units cost no digits.
+    median, spread, rows = about_median(table, size, n // 2 + 1 if h is None else size)
 
-    raw, whitening = _fit(rows, subset, median, table)
-    for _ in range(MAX_STEPS):
-        whitened = whitening(rows - raw.center)
-        squared = np.einsum("ij,ij->i", whitened, whitened)
-        is_whole = raw.n_rows == size  # a search on a sample of the rows returns fewer than h
-        if is_whole and squared[subset].max() <= squared[~subset].min(initial=np.inf):
-            break
-        better = improve(whitened, squared, size)
-        fit = _fit(rows, better, median, table)
-        if is_whole and fit[1].log_det >= whitening.log_det:
-            break
-        subset, (raw, whitening) = better, fit
+    exhaustive = _can_try_every_subset(n, size)
+    if exhaustive:
+        subset = try_every_subset(rows, size)
+    else:
+        find = search if n * p <= thresholds.PLAIN_MCD_CELLS else tuned_search
+        subset = find(rows, size, np.random.default_rng(seed))
 
-    factor, cutoff = consistency_factor(p, size / n), reweighting_cutoff(n, p, size)
-    kept = squared <= factor * cutoff
-    final, _ = _fit(rows, kept, median, table)
+    def in_own_units(mean: Floats, covariance: Floats, count: int) -> tuple[Floats, Floats]:
+        center, matrix = median + mean * spread, covariance * np.outer(spread, spread)
+        check_not_flat(table, center, matrix, count)
+        return center, matrix
+
+    raw_fit = mean_and_covariance(rows, subset)
+    raw_center, raw_matrix = in_own_units(*raw_fit, size)
+    kept, *final_fit = reweight(rows, *raw_fit, size)
+    center, matrix = in_own_units(final_fit[0], final_fit[1], kept.sum())
+    check_not_collapsed(table, subset, kept)
     return RobustEstimate(
-        center=median + final.center,
-        matrix=final.matrix * consistency_factor(p, KEPT_SHARE),
+        center=center,
+        matrix=matrix,
         columns=table.columns,
         n_rows=n,
         method="MCD",
         subset=np.flatnonzero(subset),
         raw=Estimate(
-            center=median + raw.center,
-            matrix=raw.matrix,
-            columns=table.columns,
-            n_rows=size,
-            method="sample",
+            center=raw_center, matrix=raw_matrix, columns=table.columns, n_rows=size, method="sample"
         ),
-        log_det=whitening.log_det,
-        consistency_factor=factor,
-        reweighting_cutoff=cutoff,
+        log_det=float(np.linalg.slogdet(raw_fit[1]).logabsdet + 2 * np.log(spread).sum()),
+        consistency_factor=consistency_factor(p, size / n),
+        reweighting_cutoff=reweighting_cutoff(n, p, size),
         kept=np.flatnonzero(kept),
-        exhaustive=can_enumerate(n, size),
+        exhaustive=exhaustive,
     )
 
 
-def _subset_size(n: int, p: int, h: int | None) -> int:
-    if n <= p:
-        raise ValueError(
-            f"Too few rows: MCD on {p} columns needs at least {p + 1}, not {n}, and works well "
-            f"from about {5 * p}. With few rows, use covariance.ledoit_wolf."
-        )
-    if p > MAX_COLUMNS:
-        raise ValueError(
-            f"{p:,} columns are over MCD's limit of {MAX_COLUMNS}. Choose fewer, or use "
-            "covariance.ledoit_wolf."
-        )
-    least = (n + p + 1) // 2
-    if h is None:
-        return least
-    if not isinstance(h, Integral) or not least <= h <= n:
-        raise ValueError(f"h is a number of rows, here from {least} to {n}, not {h!r}.")
-    return int(h)
-
-
-def _about_median(table: Table, h: int, too_many: int) -> tuple[Floats, Floats, Floats]:
-    """Each column's median, the reach from it that takes in h values, and the rows less it."""
-    n = len(table.values)
-    rows = np.array(table.values, order="F")
-    median = np.array([np.partition(column, n // 2)[n // 2] for column in rows.T])
-    with np.errstate(over="ignore"):
-        rows -= median
-        shared = np.count_nonzero(rows == 0, axis=0)
-        if shared.max() >= too_many:
-            culprits = listing(
-                f"{table.names[j]} is {median[j]:g} in {shared[j]:,}"
-                for j in np.flatnonzero(shared >= too_many)
-            )
-            raise SingularCovarianceError(
-                f"Over half of the rows share a value: {culprits} of the {n:,} rows. MCD would "
-                f"take that column to be constant. {REMEDIES}"
-            )
-        spread = np.array([np.partition(np.abs(column), h - 1)[h - 1] for column in rows.T])
-        np.clip(rows, -FARTHEST * spread, FARTHEST * spread, out=rows)
-    return median, spread, rows
-
-
-def _fit(rows: Floats, chosen: Mask, median: Floats, table: Table) -> tuple[Estimate, Whitening]:
-    estimate = sample(rows.T.compress(chosen, axis=1).T)
-    try:
-        center = median + estimate.center
-        return estimate, Whitening.checked(
-            estimate.matrix, columns=table.columns, center=center, remedies=REMEDIES
-        )
-    except SingularCovarianceError as fault:
-        raise SingularCovarianceError(
-            f"Over half of the rows (at least {estimate.n_rows:,} of {len(rows):,}) lie on a "
-            f"plane, and MCD would choose just those. {fault}",
-            fault.diagnosis,
-        ) from None
+def _can_try_every_subset(n: int, h: int) -> bool:
+    if n - h >= 20:  # spares computing an astronomical binomial coefficient
+        return False
+    return h == n or math.comb(n, h) * n <= thresholds.ENUMERATED_CELLS

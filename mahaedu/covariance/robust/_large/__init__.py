@@ -1,1 +1,1 @@
-"""The same answers as ``mcd.py``, tuned for speed."""
+"""The search of ``mcd.py``, tuned for long or wide tables."""

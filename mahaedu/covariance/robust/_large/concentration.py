@@ -13,22 +13,17 @@ A subset is a boolean mask over the rows. Leading axes hold separate data sets.
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-Mask = NDArray[np.bool_]
-
-# Lifts the diagonal just clear of rounding error, so that a flat subset can still be inverted.
-RIDGE = 1e-13
+from mahaedu.covariance.robust.subsets import RIDGE, Floats, Mask, smallest
 
 
 class Products:
     """The pairwise products of rows of shape ``(..., n, p)``, whose scale should be near 1.
 
-    ``core`` is the moment matrix of further rows that belong to every subset.
+    ``fixed`` is the moment matrix of further rows that belong to every subset.
     """
 
-    def __init__(self, rows: Floats, core: Floats | None = None) -> None:
+    def __init__(self, rows: Floats, fixed: Floats | None = None) -> None:
         *sets, self.n, p = rows.shape
         self.size = p + 1
         y = np.ones((*sets, self.size, self.n))
@@ -36,7 +31,7 @@ class Products:
         self.first, self.second = np.triu_indices(self.size)
         self.table = y[..., self.first, :]
         self.table *= y[..., self.second, :]
-        self.core = core
+        self.fixed = fixed
         self.multiplicity = np.where(self.first == self.second, 1.0, 2.0)
         self.slot = np.empty((self.size, self.size), dtype=np.intp)
         self.slot[self.first, self.second] = np.arange(len(self.first))
@@ -48,23 +43,23 @@ class Products:
         diagonal = self.slot.diagonal()
         sums[..., diagonal] += RIDGE * (sums[..., diagonal] + 1)
         moments = sums.take(self.slot, axis=-1)
-        return moments if self.core is None else moments + self.core
+        return moments if self.fixed is None else moments + self.fixed
 
     def leverages(self, moments: Floats) -> Floats:
         """Each row's leverage ``(..., k, n)`` under each moment matrix."""
         inverses = np.linalg.inv(moments)
-        # Rounding leaves an inverse slightly lopsided; both triangles together are far more exact.
+        # Rounding leaves an inverse slightly asymmetric. The mean of both triangles is more exact.
         both = inverses[..., self.first, self.second] + inverses[..., self.second, self.first]
         return (both * (self.multiplicity / 2)) @ self.table
 
 
-class Candidates(NamedTuple):
+class Subsets(NamedTuple):
     """Subsets ``(..., k, n)`` of one size, with their moment matrices."""
 
-    subsets: Mask
+    masks: Mask
     moments: Floats
 
-    def best(self, count: int) -> "Candidates":
+    def best(self, count: int) -> "Subsets":
         """The ``count`` with the least determinants, best first, copies of one another last."""
         log_dets = np.linalg.slogdet(self.moments).logabsdet
         order = np.argsort(log_dets, axis=-1, kind="stable")
@@ -73,29 +68,18 @@ class Candidates(NamedTuple):
         distinct_first = np.argsort(is_copy, axis=-1, kind="stable")[..., :count]
         chosen = np.take_along_axis(order, distinct_first, axis=-1)
         where = (*np.indices(chosen.shape, sparse=True)[:-1], chosen)
-        return Candidates(self.subsets[where], self.moments[where])
+        return Subsets(self.masks[where], self.moments[where])
 
 
-def smallest(values: Floats, h: int) -> Mask:
-    """Mark exactly ``h`` smallest values along the last axis; the earlier row wins a tie."""
-    edge = np.partition(values, h - 1, axis=-1)[..., h - 1 : h]
-    chosen = values <= edge
-    if np.count_nonzero(chosen) > h * edge.size:
-        tied = values == edge
-        spare = h - np.count_nonzero(values < edge, axis=-1, keepdims=True)
-        chosen &= ~tied | (np.cumsum(tied, axis=-1, dtype=np.int32) <= spare)
-    return chosen
-
-
-def nearest(products: Products, moments: Floats, h: int) -> Candidates:
+def nearest(products: Products, moments: Floats, h: int) -> Subsets:
     """One concentration step: the ``h`` rows nearest to each estimate."""
     subsets = smallest(products.leverages(moments), h)
-    return Candidates(subsets, products.moments(subsets))
+    return Subsets(subsets, products.moments(subsets))
 
 
 def concentrate(
-    products: Products, found: Candidates, h: int, steps: int, *, held_out: bool = False
-) -> Candidates:
+    products: Products, found: Subsets, h: int, steps: int, *, held_out: bool = False
+) -> Subsets:
     """Take concentration steps until no subset changes, or ``steps`` are done.
 
     A member of a subset pulls the estimate towards itself, which keeps it in and stalls plain
@@ -105,9 +89,9 @@ def concentrate(
     for _ in range(steps):
         leverages = products.leverages(found.moments)
         if held_out:
-            leverages /= np.maximum(1 - leverages * found.subsets, RIDGE)
+            leverages /= np.maximum(1 - leverages * found.masks, RIDGE)
         subsets = smallest(leverages, h)
-        if np.array_equal(subsets, found.subsets):
+        if np.array_equal(subsets, found.masks):
             break
-        found = Candidates(subsets, products.moments(subsets))
+        found = Subsets(subsets, products.moments(subsets))
     return found

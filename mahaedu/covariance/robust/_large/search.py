@@ -1,51 +1,41 @@
-"""The search for the ``h`` rows whose covariance has the least determinant.
+"""The search of ``mcd.py`` for tables that are long or wide.
 
-Tiny data are enumerated. Otherwise this is FAST-MCD (Rousseeuw and Van Driessen, 1999): many
-random starts take a few concentration steps, on a sample of the rows if there are many, and
-only the most promising go further. The rows should be centred and have a scale near 1.
+It is still FAST-MCD (Rousseeuw and Van Driessen, 1999): many random starts take a few steps, and
+only the most promising go further. With many rows the early steps use samples of them. The result
+is a subset that a plain concentration step cannot improve. The rows should be centred and have a
+scale near 1.
 """
 
 import math
-from itertools import combinations
 
 import numpy as np
 from numpy.random import Generator
 
-from .concentration import RIDGE, Candidates, Floats, Mask, Products, concentrate, nearest, smallest
+from mahaedu.covariance import thresholds
+from mahaedu.covariance.robust.masks import RIDGE, STARTS, Floats, Mask, invertible, smallest
+from mahaedu.geometry.whitening import Whitening
 
-STARTS = 500
-ENUMERATED_CELLS = 200_000  # subsets × rows: every subset of up to 16 rows
+from .concentration import Products, Subsets, concentrate, nearest
+
+#: The first steps use this many samples of this many rows, as Rousseeuw and Van Driessen's do.
 GROUPS, GROUP_ROWS = 5, 300
-TABLE_CELLS = 700_000  # rows × products: what stays quick to multiply
 MAX_STEPS = 200
 
-# Each round: (held-out steps to take, candidates to keep).
+# Each round: (held-out steps to take, subsets to keep).
 FROM_RANDOM_STARTS = [(0, 100), (3, 40), (6, 10)]
 
 
-def can_enumerate(n: int, h: int) -> bool:
-    """Whether it is cheap to try every subset."""
-    few_left_out = n - h < 20  # spares computing an astronomical binomial coefficient
-    return few_left_out and math.comb(n, h) * n <= ENUMERATED_CELLS
-
-
 def search(rows: Floats, h: int, rng: Generator) -> Mask:
-    """The best subset found. With many rows it is that of a sample, and a start for `improve`."""
+    """The best subset of h rows that the search finds."""
     n, p = rows.shape
-    if h == n:
-        return np.ones(n, dtype=bool)
-    if can_enumerate(n, h):
-        subsets = np.zeros((math.comb(n, h), n), dtype=bool)
-        np.put_along_axis(subsets, np.array(list(combinations(range(n), h))), True, axis=1)
-        return Candidates(subsets, Products(rows).moments(subsets)).best(1).subsets[0]
     # Past 20 columns a random start is hardly ever free of outliers; the central ones serve.
     starts = STARTS if p <= 20 else STARTS // 5
     group_rows = max(GROUP_ROWS, 5 * p)
     if n >= 2 * group_rows:
-        return _search_in_stages(rows, h, starts, group_rows, rng)
+        return _finish(rows, _search_in_stages(rows, h, starts, group_rows, rng), h)
     products = Products(rows)
     subsets = np.vstack([_central_starts(rows), _random_starts((starts, n), p, rng)])
-    return _race(products, products.moments(subsets), h, FROM_RANDOM_STARTS).subsets[0]
+    return _finish(rows, _best_of(products, products.moments(subsets), h, FROM_RANDOM_STARTS)[0], h)
 
 
 def search_many(samples: Floats, h: int, starts: int, rng: Generator) -> Mask:
@@ -53,12 +43,29 @@ def search_many(samples: Floats, h: int, starts: int, rng: Generator) -> Mask:
     sets, n, p = samples.shape
     products = Products(samples)
     moments = products.moments(_random_starts((sets, starts, n), p, rng))
-    return _race(
-        products, moments, h, [(0, starts // 3 + 2), (3, starts // 6 + 2), (6, 1)]
-    ).subsets[:, 0]
+    rounds = [(0, starts // 3 + 2), (3, starts // 6 + 2), (6, 1)]
+    return _best_of(products, moments, h, rounds)[:, 0]
 
 
-def improve(whitened: Floats, squared: Floats, h: int) -> Mask:
+def _finish(rows: Floats, subset: Mask, h: int) -> Mask:
+    """Take steps on all the rows until none helps. ``subset`` may start with fewer than h."""
+    best, least = subset, math.inf
+    for _ in range(MAX_STEPS):
+        inside = rows.T.compress(subset, axis=1)
+        whitening = Whitening(invertible(np.atleast_2d(np.cov(inside))))
+        whitened = whitening(rows - inside.mean(axis=1))
+        squared = np.einsum("ij,ij->i", whitened, whitened)
+        if inside.shape[1] == h:
+            if whitening.log_det >= least:
+                break
+            best, least = subset, whitening.log_det
+            if squared[subset].max() <= squared[~subset].min():
+                break
+        subset = _step_near_the_edge(whitened, squared, h)
+    return best
+
+
+def _step_near_the_edge(whitened: Floats, squared: Floats, h: int) -> Mask:
     """Concentrate further, given the rows whitened by a subset and their squared lengths.
 
     Only rows near the subset's edge can change sides soon, so only they are looked at again.
@@ -68,17 +75,18 @@ def improve(whitened: Floats, squared: Floats, h: int) -> Mask:
     low, high = max(h - reach, 0), min(h + reach, n)
     chosen = smallest(squared, low) if low else np.zeros(n, dtype=bool)
     edge = np.flatnonzero(smallest(squared, high) & ~chosen)
-    core = np.column_stack([np.ones(low), whitened.compress(chosen, axis=0)])
-    products = Products(whitened[edge], core.T @ core)
+    fixed = np.column_stack([np.ones(low), whitened.compress(chosen, axis=0)])
+    products = Products(whitened[edge], fixed.T @ fixed)
     subsets = smallest(squared[None, edge], h - low)
     found = concentrate(
-        products, Candidates(subsets, products.moments(subsets)), h - low, MAX_STEPS
+        products, Subsets(subsets, products.moments(subsets)), h - low, MAX_STEPS
     )
-    chosen[edge] = found.subsets[0]
+    chosen[edge] = found.masks[0]
     return chosen
 
 
 def _search_in_stages(rows: Floats, h: int, starts: int, group_rows: int, rng: Generator) -> Mask:
+    """Step in small samples, then in their union, then in as many rows as can be tabulated."""
     n, p = rows.shape
     groups = min(GROUPS, n // group_rows)
     drawn = rng.choice(n, min(n, max(_table_rows(p), groups * group_rows)), replace=False)
@@ -100,31 +108,30 @@ def _search_in_stages(rows: Floats, h: int, starts: int, group_rows: int, rng: G
     found = nearest(products, moments, share(len(merged)))
     found = concentrate(products, found, share(len(merged)), 3, held_out=True).best(width)
 
-    # The winner on a sample of the rows is only a start, so it needs no long race.
+    # The best subset of a sample of the rows is only a start, so one round is enough for it.
     rounds = [(3, width // 2 + 1), (5, width // 3), (12, 2)] if len(sample) == n else [(1, 1)]
-    found = _race(Products(sample), found.moments, share(len(sample)), rounds)
     subset = np.zeros(n, dtype=bool)
-    subset[drawn] = found.subsets[0]
+    subset[drawn] = _best_of(Products(sample), found.moments, share(len(sample)), rounds)[0]
     return subset
 
 
-def _race(products: Products, moments: Floats, h: int, rounds: list[tuple[int, int]]) -> Candidates:
-    """Step the starts together, keep fewer after each round, and return the winner."""
+def _best_of(products: Products, moments: Floats, h: int, rounds: list[tuple[int, int]]) -> Mask:
+    """Step the starts together, keep fewer after each round, and return the best."""
     found = nearest(products, moments, h)
     for steps, keep in rounds:
         if steps:
-            # A held-out step can go uphill, so the subsets it left stay in the race.
+            # A held-out step can raise the determinant, so the subsets before it are kept too.
             moved = concentrate(products, found, h, steps, held_out=True)
-            found = Candidates(
-                np.concatenate([found.subsets, moved.subsets], axis=-2),
+            found = Subsets(
+                np.concatenate([found.masks, moved.masks], axis=-2),
                 np.concatenate([found.moments, moved.moments], axis=-3),
             )
         found = found.best(keep)
-    return concentrate(products, found, h, MAX_STEPS).best(1)
+    return concentrate(products, found, h, MAX_STEPS).best(1).masks
 
 
 def _table_rows(p: int) -> int:
-    return 2 * TABLE_CELLS // ((p + 1) * (p + 2))
+    return 2 * thresholds.MCD_TABLE_CELLS // ((p + 1) * (p + 2))
 
 
 def _random_starts(shape: tuple[int, ...], p: int, rng: Generator) -> Mask:
@@ -142,7 +149,7 @@ def _central_starts(rows: Floats) -> Mask:
     directions = rows / (np.linalg.norm(rows, axis=1, keepdims=True) + RIDGE)
     bounded = np.stack([directions, np.tanh(rows)])
     axes = np.concatenate([np.eye(p)[None], np.linalg.eigh(bounded.mT @ bounded).eigenvectors])
-    scores = axes.mT @ rows.T
-    deviations = np.abs(scores - np.median(scores, axis=-1, keepdims=True))
+    sfixeds = axes.mT @ rows.T
+    deviations = np.abs(sfixeds - np.median(sfixeds, axis=-1, keepdims=True))
     deviations /= np.median(deviations, axis=-1, keepdims=True) + RIDGE
     return smallest((deviations**2).sum(axis=1), (n + p + 1) // 2)

@@ -1,0 +1,19 @@
+"""Where the tuned code in ``robust/_large`` and ``streaming/_large`` takes over, and its sizes.
+
+These set speed and memory. ``python -m benchmarks.covariance_thresholds`` times the plain and the
+tuned code on each side of a switch, and each size against a quarter and four times its value.
+"""
+
+#: Rows × columns up to which MCD uses its plain search, which then takes under about 15 ms.
+PLAIN_MCD_CELLS = 400
+#: Subsets × rows up to which MCD tries every subset: all tables of up to 16 rows.
+ENUMERATED_CELLS = 200_000
+#: Rows × products of columns that the tuned MCD search tabulates. Beyond it, it samples rows.
+MCD_TABLE_CELLS = 700_000
+
+#: Rows up to which a sliding window takes a table one row at a time, unless the window is long.
+PLAIN_STREAM_ROWS = 16
+#: Columns up to which factorising many windows at once, at O(p³) a row, beats updating one.
+BATCH_COLUMNS = 24
+#: Matrix cells in one such batch: few enough to stay in the processor's cache.
+BATCH_CELLS = 150_000
