@@ -12,16 +12,6 @@ settings.register_profile("quick", max_examples=50, derandomize=True, deadline=N
 settings.load_profile("quick")
 
 
-def pytest_collection_modifyitems(items):
-    """Leave out a reference test when the reference folder has no case for it."""
-
-    def has_no_case(item):
-        reasons = (mark.kwargs.get("reason", "") for mark in item.iter_markers("skip"))
-        return any("empty parameter set" in reason for reason in reasons)
-
-    items[:] = [item for item in items if not has_no_case(item)]
-
-
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     """Under CI every tool is installed, so a skip is a failure."""

@@ -44,6 +44,7 @@ def read_table(
     what: str = "the data",
     columns: Sequence[Hashable] | None = None,
     width: int | None = None,
+    blanks: bool = False,
 ) -> Table:
     """Read finite floats, or raise a ValueError that names the cause, column and rows.
 
@@ -57,6 +58,8 @@ def read_table(
     width : int, optional
         The number of columns needed. With ``columns`` or ``width`` a flat sequence is one row,
         and without them it is one column. Several values for a width of 1 are a column too.
+    blanks : bool
+        Let missing values through, as NaN.
 
     Examples
     --------
@@ -68,7 +71,8 @@ def read_table(
         table = convert_cells(table, _to_float, what=what)
     values = np.asarray(table.values, dtype=float)
     if not np.isfinite(values).all():
-        _refuse(table, np.isnan(values), "missing values", what)
+        if not blanks:
+            _refuse(table, np.isnan(values), "missing values", what)
         _refuse(table, np.isinf(values), "infinite values", what)
     return Table(values, table.columns, table.index, table.single)
 

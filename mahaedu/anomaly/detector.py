@@ -87,7 +87,12 @@ class Detector:
                 "the rate with alpha."
             )
         table = read_table(baseline, what="the baseline")
-        options: dict[str, object] = {"h": h, "seed": seed, "shrinkage": shrinkage, "standardize": standardize}
+        options: dict[str, object] = {
+            "h": h,
+            "seed": seed,
+            "shrinkage": shrinkage,
+            "standardize": standardize,
+        }
         scorer = Scorer.of(table.values, estimate_from(table, covariance, options), cutoff)
         own_copy = Table(table.values.copy(order="K"), table.columns, table.index)
         return cls(alpha, correction, _cutoff=cutoff, _baseline=own_copy, _scorer=scorer)
@@ -122,7 +127,9 @@ class Detector:
         )
         nothing = Table(np.empty((0, len(matrix))))
         scorer = Scorer.of(nothing.values, estimate, "chi2")
-        return cls(check_alpha(alpha), correction, _cutoff="chi2", _baseline=nothing, _scorer=scorer)
+        return cls(
+            check_alpha(alpha), correction, _cutoff="chi2", _baseline=nothing, _scorer=scorer
+        )
 
     @property
     def estimate(self) -> Estimate:

@@ -119,7 +119,9 @@ def on_columns(estimate: Estimate, present: np.ndarray) -> Estimate:
     """The part of an estimate that concerns the columns marked in ``present``."""
     columns = estimate.columns and tuple(estimate.columns[j] for j in np.flatnonzero(present))
     center, matrix = np.asarray(estimate.center), np.asarray(estimate.matrix)
-    return replace(estimate, center=center[present], matrix=matrix[present][:, present], columns=columns)
+    return replace(
+        estimate, center=center[present], matrix=matrix[present][:, present], columns=columns
+    )
 
 
 def _whitening_for(estimate: Estimate) -> Whitening:

@@ -3,7 +3,7 @@ from .classical import pooled as pooled
 from .classical import rank as rank
 from .classical import sample as sample
 from .robust.corrections import consistency_factor as consistency_factor
-from .robust.result import RobustEstimate as RobustEstimate
 from .robust.mcd import mcd as mcd
+from .robust.result import RobustEstimate as RobustEstimate
 from .shrinkage import ShrunkEstimate as ShrunkEstimate
 from .shrinkage import ledoit_wolf as ledoit_wolf

@@ -25,10 +25,14 @@ def test_reference_distances_and_cutoffs(case):
     assert np.flatnonzero(classical.baseline_scores.flagged).tolist() == want["outliers"]
 
 
-@pytest.mark.parametrize("case", [c for c in reference.cases("mcd") if c.id == "hbk/x"])
+PLANTED = [c for c in reference.cases("mcd") if c.id in ("planted/all", "hbk/x")]
+
+
+@pytest.mark.parametrize("case", PLANTED)
 def test_mcd_unmasks_the_planted_rows(case):
-    scores = me.Detector.fit(reference.data(case)[case["spec"]["columns"]], covariance="mcd")
-    assert np.flatnonzero(scores.baseline_scores.flagged).tolist() == list(range(14))
+    X = reference.data(case)[case["spec"]["columns"]]
+    flagged = me.Detector.fit(X, covariance="mcd").baseline_scores.flagged
+    assert np.flatnonzero(flagged).tolist() == case["known_outliers"]["rows"]
 
 
 def test_p_values_follow_beta_and_f():
@@ -171,3 +175,66 @@ def test_the_baseline_cutoff_under_shrinkage_inverts_the_p_value():
     X = rng.standard_normal((15, 60)) + 2 * rng.standard_normal((15, 1))
     law, rates = me.Detector.fit(X, covariance="ledoit_wolf").baseline_law, [0.9, 0.5, 0.01, 1e-6]
     np.testing.assert_allclose(law.p_value(law.cutoff(np.array(rates))), rates)
+
+
+@pytest.mark.parametrize("covariance", ESTIMATORS)
+@pytest.mark.parametrize("n", [10, 300])
+def test_scoring_the_baseline_gives_its_own_verdicts(covariance, n):
+    X = frame(n)[["a", "c"]]
+    X.iloc[3, 0] = 1e6
+    detector = me.Detector.fit(X, covariance=covariance)
+    want = detector.baseline_scores
+    assert want.flagged.iloc[3]
+    pd.testing.assert_frame_equal(detector.score(X), want)
+    mixed = pd.concat([frame(5, seed=1).rename(index=str.upper), X[::-1]])[["c", "a"]]
+    pd.testing.assert_frame_equal(detector.score(mixed)[5:], want[::-1])
+
+
+def test_the_detector_keeps_its_own_copy_of_the_baseline():
+    X = frame(10).to_numpy(copy=True)
+    detector, before = me.Detector.fit(X), X.copy()
+    X += 1
+    pd.testing.assert_frame_equal(detector.score(before), detector.baseline_scores)
+
+
+@pytest.mark.parametrize("skew", [lambda X: X, np.exp], ids=["normal", "skewed"])
+def test_a_row_with_blanks_is_scored_as_by_a_detector_of_its_other_columns(skew):
+    X, new = skew(frame() / 3), skew(frame(4, seed=1))
+    holed = new.copy()
+    holed.iloc[1, 0] = holed.iloc[2, 1:] = holed.iloc[3] = np.nan
+    detector = me.Detector.fit(X)
+    scores = detector.score(holed)
+    assert scores.columns_used.tolist() == [3, 2, 1, 0]
+    for i, columns in enumerate([["a", "b", "c"], ["b", "c"], ["a"]]):
+        want = me.Detector.fit(X[columns]).score(new.iloc[[i]])
+        pd.testing.assert_frame_equal(scores.iloc[[i], :3], want)
+    assert np.isnan(scores.p_value.iloc[3])
+    assert not scores.flagged.iloc[3]
+    want = me.Detector.fit(X[["b", "c"]]).explain(new.iloc[1])
+    pd.testing.assert_frame_equal(detector.explain(holed.iloc[1]), want)
+
+
+@pytest.mark.parametrize("covariance", ESTIMATORS)
+def test_blanks_keep_the_rate_and_an_empty_row_is_no_test(covariance):
+    new = frame(6000, seed=1).assign(b=None)
+    scores = me.Detector.fit(frame(1000), covariance=covariance, alpha=0.05).score(new)
+    assert scores.flagged.mean() == pytest.approx(0.05, abs=0.02)
+    detector = me.Detector.fit(frame(), covariance=covariance, correction="bonferroni")
+    scores = detector.score([[9, 0, None], [None] * 3])
+    assert scores.adjusted_p_value[0] == scores.p_value[0]
+
+
+def test_it_says_which_law_it_used_and_how_many_flags_to_expect():
+    normal, skewed = me.Detector.fit(frame()), me.Detector.fit(np.exp(frame() / 2))
+    assert "agree with the normal law. Law used: scaled F(3, 197)" in repr(normal)
+    assert "Law used: the law of 200 held-out distances" in repr(skewed)
+    assert f"{skewed.baseline_scores.flagged.sum()} of 200, where clean" in repr(skewed)
+    assert repr(skewed).endswith("about 2.0")
+    assert "a check needs 50" in repr(me.Detector.fit(frame(20)))
+
+
+@pytest.mark.parametrize("covariance", ESTIMATORS)
+def test_the_remedy_for_a_constant_column_works(covariance):
+    with pytest.raises(me.SingularCovarianceError, match="Leave") as fault:
+        me.Detector.fit(frame().assign(d=1), covariance=covariance)
+    assert "ledoit_wolf" not in str(fault.value)

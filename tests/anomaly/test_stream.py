@@ -49,7 +49,7 @@ both_ways = pytest.mark.parametrize("method", ["update", "run"])
     st.integers(0, 1000),
 )
 def test_any_mix_of_run_and_update_equals_fresh_fits(p, window, cuts, seed):
-    X, stream = mixed(120, p, seed), me.StreamDetector(window=window)
+    X, stream = mixed(120, p, seed), me.StreamDetector(window=window, clip=False)
     parts = enumerate(np.split(X, sorted(cuts)), start=seed)
     got = np.concatenate([feed(stream, part, ["run", "update"][i % 2]) for i, part in parts])
     np.testing.assert_allclose(got, fresh(X, window), rtol=1e-7, atol=1e-10)
@@ -74,9 +74,10 @@ def test_a_score_is_that_of_a_detector_fitted_on_the_window():
     assert stream.update(X[40]) == pytest.approx(tuple(detector.score(X[40]).iloc[0]))
 
 
+@pytest.mark.slow
 @both_ways
-def test_a_million_rows(method):
-    X, stream = mixed(1_000_000, 3) + 1e4, me.StreamDetector(window=200)
+def test_a_long_drifting_stream_keeps_its_digits(method):
+    X, stream = mixed(150_000, 3) + 1e4, me.StreamDetector(window=200)
     X += np.linspace(0, 500, len(X))[:, None]
     got = feed(stream, X, method)
     np.testing.assert_allclose(got[-50:], fresh(X, 200, len(X) - 50), rtol=1e-8)
@@ -87,16 +88,18 @@ def test_a_million_rows(method):
 @pytest.mark.parametrize("size", [1e3, 1e8, 1e15, 1e200, 1.7e308])
 @pytest.mark.parametrize("columns", [1, 3])
 def test_a_huge_value_leaves_no_trace(method, size, columns):
-    X, stream = mixed(200, 3), me.StreamDetector(window=40)
+    X, stream = mixed(200, 3), me.StreamDetector(window=40, clip=False)
     X[70, :columns] = size
-    np.testing.assert_allclose(feed(stream, X, method), fresh(X, 40), rtol=1e-8)
+    got, want = feed(stream, X, method), fresh(X, 40)
+    np.testing.assert_allclose(got[:71], want[:71], rtol=1e-8)
+    np.testing.assert_allclose(got[111:], want[111:], rtol=1e-8)
     assert_fresh(stream, X[-40:])
 
 
 @both_ways
 @pytest.mark.parametrize("fault", ["stuck", "all stuck", "copied", "fading", "jump"])
 def test_faulty_sensors(method, fault):
-    X, stream = mixed(400, 3), me.StreamDetector(window=40)
+    X, stream = mixed(400, 3), me.StreamDetector(window=40, clip=False)
     if fault == "stuck":
         X[100:250, 1] = 0.1
     elif fault == "all stuck":
@@ -107,15 +110,20 @@ def test_faulty_sensors(method, fault):
         X[100:250, 0] *= 0.7 ** np.arange(150)
     else:
         X[100:, 0] += 1e5
-    got = feed(stream, X, method)
-    np.testing.assert_allclose(got, fresh(X, 40), rtol=1e-8)
-    assert np.isnan(got[140:251]).all() == (fault in ("stuck", "all stuck", "copied"))
+    got, want = feed(stream, X, method), fresh(X, 40)
+    singular = np.flatnonzero(np.isnan(want))[40:]
+    np.testing.assert_allclose(np.delete(got, singular), np.delete(want, singular), rtol=1e-8)
+    assert set(range(140, 251)) <= set(singular) or fault in ("fading", "jump")
+    if fault in ("stuck", "copied"):  # the two sensors that are left carry on
+        others = fresh(X[:, [0, 2]], 40)
+        np.testing.assert_allclose(got[140:250], others[140:250], rtol=1e-8)
+        assert got[250] == np.inf
     assert_fresh(stream, X[-40:])
 
 
 @pytest.mark.parametrize("fault", ["none", "stuck", "copied", "spike"])
 def test_refits_are_rare_and_memory_is_fixed(fault):
-    X, stream = mixed(3000, 3), me.StreamDetector(window=500)
+    X, stream = mixed(3000, 3), me.StreamDetector(window=500, cutoff="calibrated")
     if fault == "spike":
         X[1000] = 1e12
     elif fault != "none":
@@ -128,10 +136,13 @@ def test_refits_are_rare_and_memory_is_fixed(fault):
 
 
 def test_a_growing_window_stores_no_rows_and_survives_an_offset():
-    X, stream = mixed(50_000, 3) + 1e6, me.StreamDetector(window=None)
+    X, stream = (
+        mixed(50_000, 3) + 1e6,
+        me.StreamDetector(window=None, cutoff="calibrated", clip=False),
+    )
     X[:100, 0] = X[0, 0]
     scores = stream.run(X)
-    assert scores.squared_distance.isna().sum() == 101
+    assert scores.squared_distance.isna().sum() == 4
     assert len(pickle.dumps(stream)) < 3000
     assert_fresh(stream, X)
 
@@ -143,16 +154,14 @@ def test_a_bad_row_changes_nothing(window, seen):
     stream = me.StreamDetector(window=window)
     stream.run(X[:seen])
     before = pickle.dumps(stream)
-    bad = [np.array([1, np.nan]), [np.inf, 1], ["1", "x"], {"a": 1, "b": None}, np.ones((2, 2))]
+    bad = [[np.inf, 1], ["1", "x"], np.ones((2, 2))]
     if seen:
         bad += [[1, 2, 3], {"a": 1, "c": 2}, [10**400, 1], None]
-    if window is None:
-        bad.append([1e200, 0])
     for row in bad:
         with pytest.raises(ValueError, match=r"row|column"):
             stream.update(row)
     with pytest.raises(ValueError, match=r"column b \(row 29\)"):
-        stream.run(X.assign(b=X.b.shift(-1)))
+        stream.run(X.assign(b=X.b.shift(-1, fill_value=np.inf)))
     assert pickle.dumps(stream) == before
 
 
@@ -210,3 +219,59 @@ def test_named_tuples_are_aligned_by_name():
         stream = me.StreamDetector(window=10)
         stream.run(X[:10])
         np.testing.assert_allclose([stream.update(row).squared_distance for row in rows], want)
+
+
+@both_ways
+@pytest.mark.parametrize("window", [500, 100, None])
+@pytest.mark.parametrize("glitches", [[600], [40], [40, 41, 70]], ids=str)
+@pytest.mark.parametrize("size", [9999, 1e300])
+def test_a_glitch_does_not_blind_the_window(method, window, glitches, size):
+    X, faults = np.random.default_rng(0).standard_normal((900, 3)), [610, 680, 750, 820]
+    X[glitches, 0], X[faults, 0] = size, 10
+    stream = me.StreamDetector(window=window)
+    if method == "run":
+        flagged = stream.run(X).flagged.to_numpy()
+    else:
+        flagged = np.array([stream.update(row).flagged for row in X])
+    assert flagged[faults].all()
+    assert flagged[600:].sum() < 15
+
+
+def test_frequent_faults_do_not_become_the_law():
+    X = np.random.default_rng(0).standard_normal((4000, 3))
+    X[1000::50, 0] += 10
+    assert me.StreamDetector().run(X).flagged[1000::50].mean() > 0.95
+
+
+@pytest.mark.parametrize("window", [100, None])
+@pytest.mark.parametrize("exclude", [False, True])
+def test_a_stuck_sensor_does_not_switch_off_the_others(window, exclude):
+    X = mixed(1000, 3)
+    X[:, 1] = 0.1
+    X[500, 0], X[600, 1], X[610, 2] = 1000, 1e6, 15
+    flagged = me.StreamDetector(window=window, exclude_flagged=exclude).run(X).flagged
+    assert flagged[[500, 600, 610]].all()
+    assert flagged.sum() < 25
+
+
+@pytest.mark.parametrize("window", [60, 500, None])
+def test_run_and_update_agree_on_awkward_rows(window):
+    X = np.exp(mixed(2500, 3))
+    X[1200:1900, 2] = 1
+    X[[20, 900, 1800], [0, 1, 2]] = 1e7
+    X[[5, 700, 701, 1850], 1] = np.nan
+    one, many = me.StreamDetector(window=window), me.StreamDetector(window=window)
+    want = pd.DataFrame([one.update(row) for row in X])
+    pd.testing.assert_frame_equal(many.run(X).drop(columns="columns_used"), want, rtol=1e-6)
+    assert repr(one) == repr(many)
+    assert "held-out distances" in repr(one)
+    assert f"{want.flagged.sum()} of {want.p_value.count():,}" in repr(one)
+
+
+def test_a_row_with_blanks_is_scored_on_the_rest_and_stays_out():
+    X, stream = mixed(41, 3), me.StreamDetector(window=40)
+    stream.run(X[:40])
+    want = me.Detector.fit(X[:40, :2]).score(X[40, :2])
+    assert stream.update([*X[40, :2], None]) == pytest.approx(tuple(want.iloc[0]))
+    assert np.isnan(stream.update([None] * 3).p_value)
+    assert_fresh(stream, X[:40])

@@ -3,12 +3,14 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import integrate, stats
 
 import mahaedu as me
 from mahaedu.covariance import consistency_factor, mcd
+from mahaedu.covariance.robust import mcd as plain
+from mahaedu.covariance.robust._large.search import search as tuned_search
 from mahaedu.covariance.robust.corrections import _asymptotic_freedom
 from tests.support import reference
 
@@ -72,6 +74,7 @@ def test_consistency_factor_by_integration(p, share):
     assert consistency_factor(p, share) == pytest.approx(p / kept)
 
 
+@pytest.mark.slow
 def test_asymptotic_freedom_predicts_the_noise_in_a_raw_variance():
     fits = [mcd(normal(2000, 1, seed), h=1500) for seed in range(150)]
     variances = [fit.raw.matrix[0, 0] * fit.consistency_factor for fit in fits]
@@ -162,3 +165,43 @@ def test_a_plane_is_named(n):
 def test_refusals(X, options, message):
     with pytest.raises(ValueError, match=message):
         mcd(X, **options)
+
+
+def test_a_concentration_step_by_hand():
+    rows = np.array([[1.0], [2], [4], [5], [9], [40], [41]])
+    start = np.isin(range(7), [0, 1, 2, 5])  # mean 11.75
+    assert np.flatnonzero(plain.concentration_step(rows, start, 4)).tolist() == [1, 2, 3, 4]
+
+
+@given(st.integers(20, 150), st.integers(1, 4), st.integers(0, 1000))
+@settings(max_examples=15)
+def test_the_tuned_search_does_as_well_as_the_plain_one(n, p, seed):
+    rows, h = normal(n, p, seed), (n + p + 1) // 2
+    rows[: n // 4] += 8
+    found = [find(rows, h, np.random.default_rng(0)) for find in (plain.search, tuned_search)]
+    for subset in found:
+        assert not subset[: n // 4].any()
+        np.testing.assert_array_equal(plain.concentration_step(rows, subset, h), subset)
+    assert log_det(rows[found[1]]) <= log_det(rows[found[0]]) + 0.01
+
+
+def test_ratings_that_collapse_are_refused_by_name():
+    from statsmodels.datasets import anes96
+
+    ratings = anes96.load_pandas().data[["TVnews", "selfLR", "ClinLR", "DoleLR", "PID", "educ"]]
+    with pytest.raises(me.SingularCovarianceError, match="DoleLR is 6 in"):
+        mcd(ratings)
+    assert me.Detector.fit(ratings, alpha=0.001).baseline_scores.flagged.sum() < 5
+
+
+def test_two_ratings_that_often_agree_are_refused_by_name():
+    rng = np.random.default_rng(0)
+    first = rng.integers(1, 8, 2000)
+    gap = rng.choice([-2, -1, 0, 1, 2], 2000, p=[0.06, 0.2, 0.48, 0.2, 0.06])
+    with pytest.raises(me.SingularCovarianceError, match="a - b is 0 in"):
+        mcd(pd.DataFrame({"a": first, "b": first + gap}))
+
+
+def test_ratings_that_spread_are_served():
+    X = np.clip(np.round(4 + 1.5 * normal(1000, 4)), 1, 7)
+    np.testing.assert_allclose(mcd(X).matrix.diagonal(), X.var(axis=0), rtol=0.15)

@@ -16,9 +16,9 @@ FOLDER = Path(os.environ.get("MAHAEDU_REFERENCE") or Path(__file__).parents[1] /
 
 
 def cases(topic):
-    """The cases of one topic as pytest parameters; none if the folder lacks the topic."""
+    """The cases of one topic as pytest parameters."""
     path = FOLDER / "expected" / f"{topic}.json"
-    found = json.loads(path.read_text(encoding="utf-8"))["cases"] if path.exists() else []
+    found = json.loads(path.read_text(encoding="utf-8"))["cases"]
     return [pytest.param(case, id=case["id"]) for case in found]
 
 

@@ -145,7 +145,11 @@ def mcd(X: ArrayLike, *, h: int | None = None, seed: int = 0) -> RobustEstimate:
         method="MCD",
         subset=np.flatnonzero(subset),
         raw=Estimate(
-            center=raw_center, matrix=raw_matrix, columns=table.columns, n_rows=size, method="sample"
+            center=raw_center,
+            matrix=raw_matrix,
+            columns=table.columns,
+            n_rows=size,
+            method="sample",
         ),
         log_det=float(np.linalg.slogdet(raw_fit[1]).logabsdet + 2 * np.log(spread).sum()),
         consistency_factor=consistency_factor(p, size / n),

@@ -84,7 +84,9 @@ class Window(ABC):
             can_batch = self.p <= thresholds.BATCH_COLUMNS and self.is_ready
             scores = self._batch(ahead) if can_batch else np.empty(0)
             squared[done : done + len(scores)] = scores
-            counts[done : done + len(scores)] = np.minimum(count + np.arange(len(scores)), self.count)
+            counts[done : done + len(scores)] = np.minimum(
+                count + np.arange(len(scores)), self.count
+            )
             done, self.seen = done + len(scores), self.seen + len(scores)
             span = max(2 * len(scores), block_rows(self.p) // 4, self.count // 10, 1)
             if len(scores) < len(ahead):  # the next row needs care, and if none was plain, more do

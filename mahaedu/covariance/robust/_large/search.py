@@ -12,7 +12,7 @@ import numpy as np
 from numpy.random import Generator
 
 from mahaedu.covariance import thresholds
-from mahaedu.covariance.robust.masks import RIDGE, STARTS, Floats, Mask, invertible, smallest
+from mahaedu.covariance.robust.subsets import RIDGE, STARTS, Floats, Mask, invertible, smallest
 from mahaedu.geometry.whitening import Whitening
 
 from .concentration import Products, Subsets, concentrate, nearest
@@ -78,9 +78,7 @@ def _step_near_the_edge(whitened: Floats, squared: Floats, h: int) -> Mask:
     fixed = np.column_stack([np.ones(low), whitened.compress(chosen, axis=0)])
     products = Products(whitened[edge], fixed.T @ fixed)
     subsets = smallest(squared[None, edge], h - low)
-    found = concentrate(
-        products, Subsets(subsets, products.moments(subsets)), h - low, MAX_STEPS
-    )
+    found = concentrate(products, Subsets(subsets, products.moments(subsets)), h - low, MAX_STEPS)
     chosen[edge] = found.masks[0]
     return chosen
 
