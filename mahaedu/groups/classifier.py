@@ -12,7 +12,7 @@ from mahaedu._input.tables import Table, read_table
 from mahaedu._input.wording import did_you_mean, listing
 from mahaedu.geometry import Metric
 
-from .splitting import Groups, read_labelled, summarise
+from .splitting import Groups, split
 
 Priors: TypeAlias = Mapping[Hashable, float] | pd.Series | Literal["equal"] | None
 
@@ -62,7 +62,7 @@ class Classifier:
         ----------
         X : (n, p) array-like or DataFrame
         labels : (n,) array-like or Series, or the name of a column of ``X``
-            The class of each row. A Series is aligned by index.
+            The class of each row, with up to 10,000 classes. A Series is aligned by index.
         covariance : {"pooled", "separate"}
             One for all K classes, with divisor n - K (LDA), or one for each, with its rows less 1
             as the divisor (QDA). A class needs 2 rows for the first, and p + 1 for the second.
@@ -73,7 +73,7 @@ class Classifier:
             raise ValueError(
                 f'Unknown covariance={covariance!r}: choose "pooled" (LDA) or "separate" (QDA).'
             )
-        groups = summarise(*read_labelled(X, labels, "float"), "float")
+        groups = split(X, labels, "float", "labels")
         count = len(groups.names)
         if covariance == "pooled":
             metrics = [groups.pooled_metric()] * count
@@ -104,7 +104,7 @@ class Classifier:
         return pd.Series(self._priors, self.classes, name="prior", copy=True)
 
     def predict(self, X: ArrayLike) -> pd.Series | np.ndarray | Hashable:
-        """The class of least cost for each row. In an exact tie it is the first of `classes`."""
+        """The class of least cost for each row."""
         rows = self._read(X)
         best = self._costs(rows.values).argmin(axis=0)
         if rows.single:
@@ -137,9 +137,11 @@ class Classifier:
             return self._squares(rows) + (log_determinants + rarity)[:, None]
         # With a whitened row z and mean m, D² = z'z - 2m'z + m'm. Every class shares the z'z.
         metric, center = self._metrics[0], self._groups.means.mean(axis=0)
-        z = metric.whiten(rows - center).reshape(rows.shape)
         m = metric.whiten(self._groups.means - center)
-        return -2 * m @ z.T + ((m**2).sum(axis=1) + rarity)[:, None]
+        # As z = L⁻¹(x - center), the rest is a weighted sum of the row x, plus a constant.
+        weights = -2 * m @ metric.whiten(np.eye(len(center))).T
+        constants = (m**2).sum(axis=1) - weights @ center + rarity
+        return weights @ rows.T + constants[:, None]
 
     def _read(self, X: ArrayLike) -> Table:
         groups = self._groups

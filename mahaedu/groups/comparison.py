@@ -13,7 +13,7 @@ from scipy.special import fdtrc
 from mahaedu._input.wording import listing
 from mahaedu.geometry.engines import EngineName
 
-from .splitting import Groups, read_labelled, summarise
+from .splitting import Groups, split
 
 if TYPE_CHECKING:
     import sympy
@@ -48,13 +48,12 @@ def compare_groups(
     """
     if not 0 < level < 1:
         raise ValueError(f"level must lie between 0 and 1, such as 0.95, not {level!r}.")
-    table, names, codes = read_labelled(X, groups, engine)
-    if len(names) > 2:
+    pair = split(X, groups, engine, "groups")
+    if len(pair.names) > 2:
         raise ValueError(
-            f"A comparison needs two groups, but there are {len(names)}: "
-            f"{listing(map(repr, names))}. Keep the rows of two of them."
+            f"A comparison needs two groups, but there are {len(pair.names)}: "
+            f"{listing(map(repr, pair.names))}. Keep the rows of two of them."
         )
-    pair = summarise(table, names, codes, engine)
     return Comparison(pair.pooled_metric().squared_distance(*pair.means), level, pair)
 
 

@@ -7,11 +7,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from mahaedu._input.tables import Labels, Table, column_names
+from mahaedu._input.groups import read_groups
+from mahaedu._input.tables import Labels, column_names
 from mahaedu._input.wording import did_you_mean, listing
 from mahaedu.covariance import sample
 from mahaedu.geometry import Metric, SingularCovarianceError, diagnose
 from mahaedu.geometry.engines import EngineName, load_engine
+
+#: The most groups in one table. Each takes a pass over the labels, and a covariance of its own.
+MAX_GROUPS = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,48 +64,55 @@ class Groups:
             ) from None
 
 
-def read_labelled(
-    X: ArrayLike, labels: ArrayLike | str, engine: EngineName
-) -> tuple[Table, list[Hashable], np.ndarray]:
-    """The table, the distinct labels in sorted order, and each row's position among those."""
+def split(X: ArrayLike, labels: ArrayLike | str, engine: EngineName, what: str) -> Groups:
+    """Read rows and their labels, which messages call ``what``, into two groups or more."""
     if isinstance(labels, str) and isinstance(X, pd.DataFrame):
         if labels not in X.columns:
             raise ValueError(
-                f"There is no column {labels!r} to take the labels from."
+                f"There is no column {labels!r} to take the {what} from."
                 f"{did_you_mean(labels, X.columns)} The table has {listing(X.columns, most=12)}."
             )
         X, labels = X.drop(columns=labels), X[labels]
     table = load_engine(engine).read(X)
-    n, index = len(table.values), table.index
-    if np.ndim(labels) != 1 or np.size(labels) != n:
-        raise ValueError(f"Give one label for each of the {n} rows, such as df['species'].")
-    if not isinstance(labels, pd.Series | np.ndarray):
-        labels = pd.Series(labels)
-    elif isinstance(labels, pd.Series) and index is not None and not labels.index.equals(index):
-        if not (labels.index.is_unique and index.isin(labels.index).all()):
-            raise ValueError("The labels and the data have different indexes. Give them the same.")
-        labels = labels.loc[index]
-    codes, names = pd.factorize(getattr(labels, "values", labels), sort=True)
-    if (missing := np.flatnonzero(codes < 0)).size:
-        rows = listing(missing if index is None else index[missing])
-        raise ValueError(f"The label is missing in rows {rows}. Fill it in or drop those rows.")
-    if len(names) < 2:
-        found = f"every row has the label {names.tolist()[0]!r}" if n else "there are no rows"
-        raise ValueError(f"At least two groups are needed, but {found}.")
-    return table, names.tolist(), codes
-
-
-def summarise(table: Table, names: list[Hashable], codes: np.ndarray, engine: EngineName) -> Groups:
-    """Each group's size, mean and covariance."""
+    if isinstance(labels, np.ndarray) and labels.shape == (len(table.values),):
+        labels = pd.Series(labels, table.index, copy=False)  # pandas numbers them faster
+    names, codes = read_groups(labels, table, what)
     sizes = np.bincount(codes).tolist()
-    if 1 in sizes:
-        lone = names[sizes.index(1)]
-        others = (name for name, size in zip(names, sizes, strict=True) if size > 1)
+    _check_sizes(dict(zip(names, sizes, strict=True)))
+
+    # Where some labels are numbers and some are text, the text goes last.
+    order = sorted(range(len(names)), key=lambda k: (isinstance(names[k], str), names[k]))
+    estimates = [sample(_select(table.values, codes == k), engine=engine) for k in order]
+    return Groups(
+        names=[names[k] for k in order],
+        sizes=[sizes[k] for k in order],
+        means=np.array([np.ravel(estimate.center) for estimate in estimates]),
+        covariances=np.array([np.asarray(estimate.matrix) for estimate in estimates]),
+        columns=table.columns,
+        engine=engine,
+    )
+
+
+def _check_sizes(sizes: dict[Hashable, int]) -> None:
+    if len(sizes) < 2:
+        found = f"every row has the label {next(iter(sizes))!r}" if sizes else "there are no rows"
+        raise ValueError(f"At least two groups are needed, but {found}.")
+    if len(sizes) > MAX_GROUPS:
         raise ValueError(
-            f"Too few rows in {lone!r}: a group needs at least 2, and it has 1."
-            f"{did_you_mean(lone, others)} Correct the label, or drop that row."
+            f"{len(sizes):,} different labels are over the limit of {MAX_GROUPS:,}. Are they "
+            "measurements, or names of single rows?"
         )
-    estimates = [sample(table.values[codes == k], engine=engine) for k in range(len(names))]
-    means = np.array([np.ravel(estimate.center) for estimate in estimates])
-    covariances = np.array([np.asarray(estimate.matrix) for estimate in estimates])
-    return Groups(names, sizes, means, covariances, table.columns, engine)
+    for name, size in sizes.items():
+        if size == 1:
+            others = (other for other in sizes if sizes[other] > 1)
+            raise ValueError(
+                f"Too few rows in {name!r}: a group needs at least 2, and it has 1."
+                f"{did_you_mean(name, others)} Correct the label, or drop that row."
+            )
+
+
+def _select(rows: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+    """``rows[chosen]``, read in the order in which it is stored, which is several times faster."""
+    if rows.flags.f_contiguous:  # column by column, as in a DataFrame
+        return rows.T.compress(chosen, axis=1).T
+    return rows.compress(chosen, axis=0)

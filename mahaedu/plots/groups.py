@@ -63,7 +63,7 @@ def regions(ax: Axes, probabilities: Callable[[np.ndarray], ArrayLike]) -> None:
     ax.autoscale(False)
     for k, (colour, _) in zip(range(len(logs)), cycle(LOOKS)):
         lead = logs[k] - np.delete(logs, k, axis=0).max(axis=0)
-        ax.contourf(across, up, lead, [0, np.inf], colors=[colour], alpha=0.08, zorder=0)
+        ax.contourf(across, up, lead, [0, np.inf], colors=[colour], alpha=0.13, zorder=0)
         if lead.min() < 0 < lead.max():
             ax.contour(across, up, lead, [0], colors=style.INK, linewidths=1.1)
 

@@ -99,6 +99,12 @@ def test_one_column_and_one_row(covariance):
     assert classifier.squared_distances(1).to_dict() == pytest.approx({False: 8, True: 0})
 
 
+def test_labels_of_mixed_kinds_stay_as_they_are():
+    classifier = me.Classifier.fit([0, 1, 5, 6, 10, 11], ["other", "other", 2, 2, 1, 1])
+    assert classifier.classes == [1, 2, "other"]
+    assert classifier.predict([0, 5]).tolist() == ["other", 2]
+
+
 FEW = SPECIES.mask(X.index < 3, "Emperor")
 
 
@@ -115,6 +121,7 @@ FEW = SPECIES.mask(X.index < 3, "Emperor")
             {"covariance": "separate"},
             "dream is constant.* within 'Chinstrap'",
         ),
+        (range(10_001), range(10_001), {}, "10,001 different labels"),
         (X, SPECIES, {"covariance": "qda"}, '"separate"'),
         (X, SPECIES, {"priors": [0.2, 0.3, 0.5]}, "a dict with a probability for 'Adelie'"),
         (X, SPECIES, {"priors": {"Adele": 1}}, "Did you mean 'Adelie'"),

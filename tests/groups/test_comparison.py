@@ -130,7 +130,7 @@ TABLE = pd.DataFrame(ROWS, columns=["x", "y"]).assign(kind=LABELS)
         (TABLE.assign(z=[0, 0, 0, 1, 1, 1]), "kind", "z is constant.* within every group"),
         (TABLE.assign(u=1, v=2, w=3), "kind", "at least 7 rows, not 6"),
         (ROWS, LABELS[1:], "one label for each of the 6 rows"),
-        (TABLE[["x"]], pd.Series(LABELS, range(1, 7)), "different indexes"),
+        (TABLE[["x"]], pd.Series(LABELS, range(1, 7)), "different row labels"),
     ],
 )
 def test_errors_name_the_cause(table, groups, message, engine):
