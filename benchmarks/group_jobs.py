@@ -32,6 +32,32 @@ def hotelling(n: int, p: int) -> Job:
     )
 
 
+def whole_numbers(data: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    return (10 * data.drop(columns="label")).round().astype(int).to_numpy(), data[
+        "label"
+    ].to_numpy()
+
+
+def our_exact(data: pd.DataFrame) -> float:
+    return float(me.compare_groups(*whole_numbers(data), engine="exact").squared_distance)
+
+
+def sympy_exact(data: pd.DataFrame) -> float:
+    import sympy
+
+    x, label = whole_numbers(data)
+    groups = [sympy.Matrix(x[label == k]) for k in (0, 1)]
+    means = [sympy.ones(1, rows.rows) * rows / rows.rows for rows in groups]
+    a, b = (g.T * g - g.rows * mean.T * mean for g, mean in zip(groups, means, strict=True))
+    d = (means[0] - means[1]).T
+    return float(d.dot(((a + b) / (len(x) - 2)).solve(d)))
+
+
+def exact(n: int, p: int) -> Job:
+    title = f"Exact distance between groups, {n:,} × {p}"
+    return Job(title, partial(classes, n, p, 2, 1), our_exact, {"sympy": sympy_exact})
+
+
 def our_accuracy(covariance: str, data: pd.DataFrame) -> float:
     x, label = data.drop(columns="label"), data["label"]
     return np.mean(me.Classifier.fit(x, label, covariance=covariance).predict(x) == label)
@@ -63,6 +89,8 @@ JOBS = {
     "hotelling-small": hotelling(300, 4),
     "hotelling": hotelling(20_000, 10),
     "hotelling-10x": hotelling(200_000, 10),
+    "groups-exact": exact(100, 4),
+    "groups-exact-10x": exact(1_000, 4),
     "lda-small": discriminant("pooled", 300, 4),
     "lda": discriminant("pooled", 20_000, 10),
     "lda-10x": discriminant("pooled", 200_000, 10),

@@ -42,6 +42,12 @@ def test_qda_equals_scikit_learn():
     assert ours.predict(X).tolist() == theirs.predict(X).tolist()
 
 
+def test_scikit_learns_qda_divides_by_the_size_of_the_class():
+    ours = me.Classifier.fit(X, SPECIES, covariance="separate").covariances["Adelie"]
+    theirs = QuadraticDiscriminantAnalysis(store_covariance=True).fit(X, SPECIES).covariance_[0]
+    np.testing.assert_allclose(ours * 145 / 146, theirs)
+
+
 @both_kinds
 @given(seed=st.integers(0, 999), p=st.integers(1, 4), classes=st.integers(2, 4))
 def test_probabilities_follow_bayes_rule_in_any_units(covariance, seed, p, classes):

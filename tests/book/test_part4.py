@@ -1,0 +1,103 @@
+"""The numbers of chapters 18 to 20, and the claims made about them."""
+
+import pickle
+import re
+
+import numpy as np
+import pytest
+from scipy import stats
+from scipy.spatial.distance import pdist
+from sklearn.decomposition import PCA
+
+import mahaedu as me
+from mahaedu.content import BOOK
+from mahaedu.groups.interval import distance_interval
+from tests.support.prose import numbers
+
+
+def test_two_groups(site):
+    page = site.page("18")
+    assert numbers(page, "D² = # ") == [8]
+    assert numbers(page, "gap 100: pooled D = #, all-rows D = #")[1] < 2
+    assert numbers(page, r"Together they give \(D\) = #.") == [6.87]
+    assert numbers(page, "Distance D # (95% interval: # to #)") == [0.493, 0, 0.794]
+    shuffled, law = numbers(page, "Of the shuffles, #% … The law says #%")
+    assert shuffled == pytest.approx(law, abs=4)
+    equal, wide_is_small, wide_is_large = numbers(page, "narrow: #%…narrow: #%…narrow: #%")
+    assert wide_is_large < 2 < equal < 9 < 25 < wide_is_small
+    assert numbers(page, "is between #% and #% of") == pytest.approx([57, 57], abs=7)
+
+
+def test_classification(site):
+    page = site.page("19")
+    assert numbers(page, "A: D² = # B: D² = #") == [4, 13]
+    assert numbers(page, "probabilities: [# #]") == [0.476, 0.524]
+    assert numbers(page, "falls from # to #.") == [0.91, 0.78]
+    theory, counted = numbers(page, "unbiased distance: #% Leaving one out: #%")
+    assert counted == pytest.approx(theory, abs=2.5)
+    race = numbers(page, "20 training rows # # 400 training rows # #")
+    assert race[0] < race[1]
+    assert race[2] > race[3]
+    assert numbers(page, "# of 119 Gentoos get")[0] > 100
+    known, _, strangers = numbers(page, "known birds: # of # are…Gentoos: # of 119")
+    assert (known < 5, strangers) == (True, 119)
+
+
+def test_the_distance_elsewhere(site):
+    page = site.page("20")
+    assert numbers(page, "fitted value rises by #") == [0.92]
+    assert numbers(page, "their sum: #; by the formula: #") == [2.333, 2.333]
+    ungated, gated = numbers(page, "out by # m…out by # m")
+    assert gated < 0.7 * ungated
+    assert numbers(page, "rejects #% of wild fixes and #%") == pytest.approx([100, 1], abs=0.5)
+    assert numbers(page, "the gate rejects # of the first 60")[0] > 50
+    all_rows, pooled = numbers(page, "takes the error from #% to #%")
+    assert pooled < all_rows
+
+
+def test_the_answers_to_the_things_to_try():
+    def compared(**values):
+        found = me.widgets.TwoGroups(**values).comparison
+        return round(found.distance, 2), round(found.t2, 1)
+
+    assert (compared(), compared(n_a=100, n_b=100)) == ((2.11, 44.4), (2.11, 222.2))
+    assert compared(mean_a=(-1, 1), mean_b=(1, -1))[0] == 6.32
+    assert compared(n_a=10, n_b=100) == (2.11, 40.4)
+
+    def chance(**values):
+        return round(me.widgets.Boundary(**values).probability_b, 3)
+
+    assert chance() < 0.5 < chance(separate=1) == 0.999
+    assert chance(point=(0, 0)) == 0.5 < chance(point=(0, 0), prior_b=0.9)
+    nested = {"mean_a": (0, 0), "mean_b": (0, 0), "rho_b": 0.5}
+    assert chance(**nested) == 0.5
+    assert chance(**nested, separate=1, point=(0, 0)) < 0.5 < chance(**nested, separate=1)
+
+    def slope(point):
+        return np.polyfit(*np.transpose([*me.widgets.Leverage()._rows, point]), 1)[0]
+
+    assert round(me.widgets.Leverage().leverage, 2) == 0.6
+    assert [slope((0, -3)), slope((0, 3)), slope((5, 2.4))] == pytest.approx([0.49] * 3, abs=0.01)
+
+
+@pytest.mark.parametrize(("size", "distance"), [(20, 2.2), (6, 1.5), (5000, 0.1)])
+def test_the_studies_in_an_exercise_could_be_real(size, distance):
+    m, degrees = size / 2, (4, 2 * size - 5)
+    ratio = degrees[1] / (4 * (2 * size - 2)) * m * distance**2
+    low, high = distance_interval(ratio, degrees, m, 0.95)
+    p = stats.f.sf(ratio, *degrees)
+    row = f"{round(low, 2):g} to {high:.2f} | " + (f"{p:.2f}" if p > 0.001 else "below 0.001")
+    assert row in me.exercise("read-a-comparison").markdown()
+
+
+def test_the_pipeline_in_the_appendix():
+    source = (BOOK / "appendix/packages.md").read_text(encoding="utf-8")
+    names = {"__name__": __name__}
+    exec(re.search(r"(?s)\(sec-packages-pipeline\)=.*?```python(.*?)```", source)[1], names)
+    assert names["accuracy"] > 0.97
+    X, step = names["X"], names["Whiten"]()
+    theirs = PCA(whiten=True, svd_solver="full").fit_transform(X)
+    np.testing.assert_allclose(pdist(step.fit_transform(X)), pdist(theirs), rtol=1e-8)
+    np.testing.assert_array_equal(
+        pickle.loads(pickle.dumps(step.metric_)).whiten(X), step.transform(X)
+    )
