@@ -60,7 +60,7 @@ def write(plan: Assignment, groups: Sequence[Group]) -> bytes:
         else:
             essay = _item(quiz, ident, group.title, "essay", group.item.points, group.item.written)
             _text_box(essay)
-    members = {f"{name}/{name}.xml": carrying.xml_file(root)}
+    members = {f"{name}/{name}.xml": carrying.xml_text(root).encode()}
     return zipped(members | {"imsmanifest.xml": _manifest(name)})
 
 
@@ -73,7 +73,7 @@ def _manifest(name: str) -> bytes:
     add(manifest, "organizations")
     resource = add(manifest, "resources/resource", identifier=name, type="imsqti_xmlv1p2")
     add(resource, "file", href=f"{name}/{name}.xml")
-    return carrying.xml_file(manifest)
+    return carrying.xml_text(manifest).encode()
 
 
 def _group(quiz: Element, ident: str, group: Group, letter: str, points: float) -> None:

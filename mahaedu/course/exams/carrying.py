@@ -103,11 +103,11 @@ def add(parent: Element, path: str, text: object = None, /, **attributes: str) -
     return element
 
 
-def xml_file(root: Element) -> bytes:
-    """The tree as a UTF-8 file."""
+def xml_text(root: Element) -> str:
+    """The tree as the text of a UTF-8 file."""
     indent(root)
     text = tostring(root, encoding="unicode")
     if found := _CONTROL.search(text):
         near = text[max(found.start() - 30, 0) : found.end()]
         raise ValueError(f"A quiz cannot hold the control character that ends {near!r}. Remove it.")
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n'.encode()
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n'

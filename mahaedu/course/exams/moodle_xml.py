@@ -9,6 +9,7 @@ import re
 from collections.abc import Sequence
 from fractions import Fraction
 from xml.etree.ElementTree import Element
+from xml.sax.saxutils import unescape
 
 from mahaedu.course.assigning.plan import Assignment
 from mahaedu.course.files import points_text
@@ -25,6 +26,8 @@ NEXT_STEP = (
     "question from each category, with the points in the category's name."
 )
 obstacle = carrying.obstacle
+
+_TEXT = re.compile(r"<text>([^<]*)</text>")
 
 
 def changes(question: Question) -> list[str]:
@@ -48,7 +51,12 @@ def write(plan: Assignment, groups: Sequence[Group]) -> bytes:
             arrays = [letter for letter, part in variant.parts.items() if part.shape]
             feedback = to_html(f"{variant.working}\n\n{carrying.known_mistakes(variant, arrays)}")
             _question(quiz, "cloze", f"{group.title}, variant {number}", _cloze(variant), feedback)
-    return carrying.xml_file(quiz)
+    return _TEXT.sub(_verbatim, carrying.xml_text(quiz)).encode()
+
+
+def _verbatim(text: re.Match[str]) -> str:
+    """Text in a CDATA section. Outside one, Moodle's reader drops a space between two tags."""
+    return f"<text><![CDATA[{unescape(text[1]).replace(']]>', ']]]]><![CDATA[>')}]]></text>"
 
 
 def _question(quiz: Element, kind: str, name: str, text: str, feedback: str) -> Element:

@@ -42,6 +42,11 @@ class Directory:
         """The student with this id, email or released file, even with " (2)" after it."""
         return self._by_id.get(id_key(_COPY_NUMBER.sub("", spelt)))
 
+    def by_name(self, name: str) -> list[Student]:
+        """The one student with this name, or nobody if there are namesakes."""
+        namesakes = self._by_name.get(squeeze(name), {})
+        return list(namesakes.values()) if len(namesakes) == 1 else []
+
     def by_sender(self, sender: Sender, owner: Student | None) -> list[Student]:
         """The student or the group whom a system means. Of namesakes, the file's owner is meant."""
         name = squeeze(sender.name)
@@ -53,7 +58,6 @@ class Directory:
                 return [student]
             if len(mailboxes := self._by_mailbox.get(id_key(login), [])) == 1:
                 return mailboxes
-        namesakes = self._by_name.get(name, {})
         if student := self._numbered(sender, sender.number):
             is_group = (
                 sender.system == "moodle" and student.name and not _shares_a_word(sender, student)
@@ -62,9 +66,9 @@ class Directory:
                 return [student]
         if self.knows_everyone(sender):
             return []
-        if owner and owner.id in namesakes:
+        if owner and owner.id in self._by_name.get(name, {}):
             return [owner]
-        return list(namesakes.values()) if len(namesakes) == 1 else []
+        return self.by_name(name)
 
     def knows_everyone(self, sender: Sender) -> bool:
         """Whether a sender whom we cannot find is surely not in the class.

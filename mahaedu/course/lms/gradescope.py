@@ -2,23 +2,18 @@
 
 import json
 import sys
+from collections.abc import Mapping
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 from mahaedu.course import files
-from mahaedu.course.answers.checking import checklist
-from mahaedu.course.answers.forms import as_read
-from mahaedu.course.answers.submission import read_submission
-from mahaedu.course.grading.entries import Entry, choose
-from mahaedu.course.grading.inbox import uploads
-from mahaedu.course.grading.marks import MARKS, Marks
-from mahaedu.course.grading.scoring import Outcome, mark_notebook
+from mahaedu.course.grading.alone import QuestionGrade, grade_alone
 from mahaedu.course.record import RECORD, Record
 from mahaedu.course.sandbox.parent import Sandbox, bubblewrap
 from mahaedu.wheel import WHEEL_NAME, build_wheel
 
+from .directory import Directory
 from .names import Student
 
 _SCRIPTS = Path(__file__).parents[1] / "templates"
@@ -45,33 +40,42 @@ def write_autograder(folder: str | PathLike[str]) -> Path:
     return path
 
 
-def results(root: Path) -> dict[str, Any]:
-    """What ``results.json`` should hold. A submission that cannot be graded gets no score."""
-    record = Record.load(root / "source")
-    metadata = json.loads((root / "submission_metadata.json").read_text(encoding="utf-8"))
-    emails = [str(user.get("email")).lower() for user in metadata["users"]]
-    students = [s for s in record.students if s.email.lower() in emails]
-    if record.students and not students:
-        return _ungraded(f"{', '.join(emails)} is not on the roster. Tell your instructor.")
-    sent = [read_submission(upload) for upload in uploads([root / "submission"])]
-    marks = Marks(root / "source" / MARKS, [])
-    # Of a group, any member's copy will do.
-    choices = [choose(Entry(s, True, sent), record, marks) for s in students or [Student("")]]
-    choice = next((choice for choice in choices if choice.copy), choices[0])
-    if choice.submission is None or choice.copy is None:
-        return _ungraded(f"{choice.status}. Hand in one notebook, your own, as an .ipynb file.")
+def results(root: Path) -> dict[str, object]:
+    """What ``results.json`` should hold. Gradescope rejects results without a score."""
+    try:
+        return _graded(root)
+    except Exception as error:  # Whatever went wrong, the student and the instructor must see it.
+        return _ungraded(f"the grader failed ({error!r:.300}). Tell your instructor.")
 
-    runner = _sandbox().run if record.has_functions else None
-    outcomes = mark_notebook(choice.submission, choice.copy, record, runner)
-    if waiting := [o for o in outcomes if o.question and o.points is None]:
-        return _ungraded(f"question {waiting[0].number}. {waiting[0].waiting}")
-    forms = {o.number: o.question.parts if o.question else {} for o in outcomes}
-    found = repr(checklist(choice.submission, forms, {}))
-    tests = [_test(outcome) for outcome in outcomes if outcome.question]
+
+def _graded(root: Path) -> dict[str, object]:
+    record = Record.load(root / "source")
+    users = json.loads((root / "submission_metadata.json").read_text(encoding="utf-8"))["users"]
+    directory = Directory(record.students, "", {})
+    students = [student for user in users for student in _enrolled(user, directory)]
+    if record.students and not students:
+        emails = ", ".join(str(user.get("email")) for user in users)
+        return _ungraded(f"{emails} is not on the roster. Tell your instructor.")
+    grade = grade_alone(record, students, root / "submission", _sandbox)
+    if grade.problem:
+        return _ungraded(
+            f"{grade.problem.rstrip('.')}. Hand in your own work, as the file of answers that the "
+            "class page saves or as your notebook."
+        )
+    marked = [question for question in grade.questions if not question.written]
+    found = {"name": "What was found", "output": grade.found, "visibility": "visible"}
     return {
-        "score": round(sum(o.points or 0 for o in outcomes if o.question), 2),
-        "tests": [{"name": "What was found", "output": found, "visibility": "visible"}, *tests],
+        "score": round(sum(question.points for question in marked), 2),
+        "tests": [found, *map(_test, marked)],
     }
+
+
+def _enrolled(user: Mapping[str, object], directory: Directory) -> list[Student]:
+    """A user may sign in under another address, so their id and their name are tried too."""
+    email, sid, name = (str(user.get(key) or "") for key in ("email", "sid", "name"))
+    if student := directory.by_id(email) or directory.by_id(sid):
+        return [student]
+    return directory.by_name(name)
 
 
 def _sandbox() -> Sandbox:
@@ -79,20 +83,17 @@ def _sandbox() -> Sandbox:
     return bubblewrap() or Sandbox(unprivileged=True)
 
 
-def _ungraded(reason: str) -> dict[str, Any]:
-    return {"output": f"Not graded: {reason}"}
+def _ungraded(reason: str) -> dict[str, object]:
+    return {"score": 0, "output": f"Not graded, so this 0 is not a mark: {reason}"}
 
 
-def _test(outcome: Outcome) -> dict[str, Any]:
-    lines = (
-        f"({letter}) {outcome.responses[letter].fault or as_read(mark.reading)} {mark.comment}"
-        for letter, mark in outcome.marks.items()
-    )
+def _test(question: QuestionGrade) -> dict[str, object]:
+    held = f"For the instructor to review: {question.held}\n" if question.held else ""
     return {
-        "name": f"Question {outcome.number}",
-        "score": round(outcome.points or 0, 2),
-        "max_score": outcome.item.points,
-        "output": "\n".join(lines),
+        "name": f"Question {question.number}{' (needs review)' if held else ''}",
+        "score": round(question.points, 2),
+        "max_score": question.out_of,
+        "output": held + question.explanation,
         # Shown at once, the score would let a student try answers until one is right.
         "visibility": "after_published",
     }

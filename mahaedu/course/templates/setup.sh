@@ -14,5 +14,5 @@ if ! python3 -c 'import sys; sys.exit(sys.version_info < (3, 11))'; then
 fi
 
 "$python" -m venv "$source/../venv"
-"$source/../venv/bin/python" -m pip install "$source"/mahaedu-*.whl
+"$source/../venv/bin/python" -m pip install "$(echo "$source"/mahaedu-*.whl)[full]"
 chmod 700 "$source"
