@@ -1,12 +1,13 @@
 """The list of all exercises, on which the browser marks the reader's progress."""
 
 import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
 from mahaedu.content import BOOK
 from mahaedu.practice.authoring.definition import Exercise
-from mahaedu.practice.bank import load
+from mahaedu.practice.bank import File, load
 
 from .exercise import TEMPLATES, assets
 from .functions import in_page
@@ -43,8 +44,23 @@ class Progress:
         )
 
 
-def progress() -> Progress:
-    """The table on the book's progress page."""
+def progress(
+    pages: Mapping[str, tuple[str, Sequence[str]]] | None = None, files: Iterable[File] = ()
+) -> Progress:
+    """The table on the book's progress page.
+
+    Parameters
+    ----------
+    pages
+        For an edition, each page's title and the ids of its exercises, by the page's name. By
+        default, the whole book.
+    files
+        The edition's own files of exercises.
+    """
+    if pages is not None:
+        bank = load(*files)
+        listed = ((title, page, [bank[id] for id in ids]) for page, (title, ids) in pages.items())
+        return Progress([Sheet(*sheet) for sheet in listed if sheet[2]])
     by_file = groupby(load().values(), key=lambda exercise: exercise.file.stem)
     sheets = [_sheet(stem, list(exercises)) for stem, exercises in by_file]
     contents = (BOOK / "_toc.yml").read_text(encoding="utf-8")
