@@ -7,6 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from . import calibration
 from .job import Job
 from .measure import Measurement, measure
 from .worker import JOBS, REPEATS, SECONDS
@@ -61,9 +62,13 @@ def report(job: Job, results: dict[str, Measurement]) -> bool:
 
 
 def main() -> None:
+    if sys.argv[1:2] == ["calibration"]:  # it times nothing, and has options of its own
+        return calibration.main(sys.argv[2:])
     known = [*JOBS, *SUITES]
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("names", nargs="*", help=f"by default all of: {', '.join(known)}")
+    parser.add_argument(
+        "names", nargs="*", help=f"by default all of: {', '.join(known)}; or calibration alone"
+    )
     parser.add_argument("--time-limit", type=float, default=150, help="seconds for a contender")
     options = parser.parse_args()
     names = options.names or known

@@ -58,3 +58,4 @@ parts:
       - file: manual/hosting
       - file: manual/api
       - file: manual/speed
+      - file: manual/calibration
