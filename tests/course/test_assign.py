@@ -136,7 +136,7 @@ def test_an_unknown_exercise_gets_a_suggestion_and_no_folder(tmp_path):
 
 
 def test_there_is_a_ready_assignment_for_each_part():
-    assert list(ready_assignments()) == [f"part{n}{end}" for n in "123" for end in ("", "-extra")]
+    assert list(ready_assignments())[:20] == [f"chapter{n}" for n in range(1, 21)]
 
 
 def test_the_wheel_requires_what_the_project_does():

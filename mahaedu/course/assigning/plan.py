@@ -2,6 +2,7 @@
 
 import difflib
 import math
+import re
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
@@ -47,7 +48,11 @@ class Assignment:
 
 def ready_assignments() -> dict[str, Path]:
     """The assignments that come with the book, by name."""
-    return {path.stem: path for path in sorted(READY.glob("*.toml"), key=lambda p: p.stem)}
+    # With its number padded, chapter2 comes before chapter10.
+    paths = sorted(
+        READY.glob("*.toml"), key=lambda p: re.sub(r"\d+", lambda n: n[0].zfill(2), p.stem)
+    )
+    return {path.stem: path for path in paths}
 
 
 def read_assignment(path: Path) -> Assignment:
