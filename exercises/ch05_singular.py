@@ -292,6 +292,7 @@ def digits_lost(draw: Draw) -> Question:
         ask.number(
             r"What is the condition number $\kappa$ of their correlation matrix?",
             kappa,
+            tolerance=1,
             mistakes=[
                 Mistake("upside-down", 1 / kappa, "Put the larger eigenvalue on top."),
                 Mistake("took-root", kappa**0.5, "That is the ellipse's length over its width."),
@@ -310,8 +311,8 @@ def digits_lost(draw: Draw) -> Question:
         ),
         hints=[r"The eigenvalues are $1 + \rho$ and $1 - \rho$. The SDs play no part."],
         solution=rf"""
-        $\kappa = (1 + \rho)/(1 - \rho)$, which is about $2 / (2 \times 10^{{-{power}}})
-        = 10^{{{power}}}$. That costs about {power} digits and leaves {16 - power}. The unequal SDs
+        $\kappa = (1 + \rho)/(1 - \rho) = {kappa}$, which is about
+        $10^{{{power}}}$. That costs about {power} digits and leaves {16 - power}. The unequal SDs
         cost nothing, since a change of units changes no distance.
         """,
     )

@@ -15,12 +15,13 @@ Each function but `question` makes one part. They share these parameters.
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from numbers import Integral
 from string import ascii_lowercase
 from typing import Any
 
 from .authoring.draw import Draw
 from .authoring.listing import listing
-from .authoring.writing import as_source, as_text
+from .authoring.writing import as_source, as_text, without_residue
 from .checking.arithmetic import evaluate
 from .checking.functions import same
 from .checking.grammar import parse, tidy
@@ -30,6 +31,8 @@ from .checking.running import freeze, plain, revive
 from .markup import dedent
 from .parts import Mistake, Part
 from .question import Question
+
+_COUNTING = re.compile(r"(?<!about )(?<!roughly )how many", re.IGNORECASE)
 
 
 def question(
@@ -74,11 +77,14 @@ def number(
     Parameters
     ----------
     tolerance
-        The largest error allowed: 0 for a count. By default, three significant figures.
+        The largest error allowed. By default it is 0 for a count (an ``int``, asked for with
+        "How many"), and otherwise three significant figures.
     follow
         The answer in terms of earlier parts, such as ``"sqrt(a)"``. A student who carries an
         earlier slip through it correctly earns this part. Entries are ``a1`` or ``a12``.
     """
+    if tolerance is None and isinstance(answer, Integral) and _COUNTING.search(prompt):
+        tolerance = 0
     part = Part("number", prompt, answer, list(mistakes), weight, tolerance, follow)
     return _typed(part)
 
@@ -204,6 +210,7 @@ def _typed(part: Part) -> Part:
     reading = read(part, part.answer)
     if reading.status != "read":
         raise ValueError(f"The answer {as_text(part.answer)!r} cannot be read. {reading.text}")
+    key = as_text(without_residue(part.answer))
     mistakes = []
     for mistake in part.mistakes:
         text = as_text(mistake.answer)
@@ -212,4 +219,4 @@ def _typed(part: Part) -> Part:
         if (reading := read(part, text)).status != "read":
             raise ValueError(f"The mistake {mistake.name!r} cannot be read. {reading.text}")
         mistakes.append(Mistake(mistake.name, text, dedent(mistake.message)))
-    return replace(part, prompt=dedent(part.prompt), answer=as_text(part.answer), mistakes=mistakes)
+    return replace(part, prompt=dedent(part.prompt), answer=key, mistakes=mistakes)

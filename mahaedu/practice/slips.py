@@ -13,7 +13,8 @@ def squared_distance(covariance: Any, difference: Any) -> list[Mistake]:
 
     >>> {slip.name: round(slip.answer, 3) for slip in squared_distance([[4, 2], [2, 4]], [2, 1])}
     {'took-root': 1.0, 'no-inverse': 28.0, 'euclidean': 5.0, 'correlation-ignored': 1.25,
-     'cross-terms-doubled': 0.333, 'cross-term-once': 1.333, 'cross-term-sign': 2.333}
+     'cross-terms-doubled': 0.333, 'cross-term-once': 1.333, 'cross-term-sign': 2.333,
+     'no-determinant': 12.0}
     """
     right, wrong = _values(covariance, difference)
     message = "That is $D$. The question asks for $D^2$, so do not take the square root."
@@ -70,5 +71,10 @@ def _values(covariance: Any, difference: Any) -> tuple[float, list[Mistake]]:
                 "diagonal of $S^{-1}$.",
             ),
         ]
+    undivided = terms.sum() * np.linalg.det(S)
+    others = [terms.sum(), math.sqrt(terms.sum()), *(value for _, value, _ in wrong)]
+    if not np.isclose(others, undivided, rtol=0.05).any():
+        message = "You left out the factor $1/\\det S$ of the inverse. Divide by the determinant."
+        wrong.append(("no-determinant", undivided, message))
     mistakes = [Mistake(name, round(float(value), 12), message) for name, value, message in wrong]
     return float(terms.sum()), mistakes

@@ -13,7 +13,14 @@ import mahaedu as me
 from mahaedu.practice import Mistake, ask, define
 from mahaedu.practice.checking.reading import read
 from mahaedu.practice.page.exercise import page_parts
-from tests.support.typed_answers import CASES, DATA, FORMS, assert_as_tabled, near_answers
+from tests.support.typed_answers import (
+    CASES,
+    DATA,
+    FORMS,
+    TWO_MEANINGS,
+    assert_as_tabled,
+    near_answers,
+)
 
 READ = "cases => cases.map(([part, text]) => mahaeduPractice.read(part, text))"
 CHECK = "tries => tries.map(([parts, answers]) => mahaeduPractice.check(parts, answers))"
@@ -72,6 +79,10 @@ def test_the_page_marks_the_whole_bank_as_python_does(show):
         for letter, part in parts.items():
             wrong = [*(mistake.answer for mistake in part.mistakes), f"1.008*({part.answer})"]
             tries += [(question, right | {letter: answer}) for answer in wrong]
+
+    for key, typed in [*TWO_MEANINGS, ("1", "0.33")]:
+        part = ask.number("x?", key, mistakes=[Mistake("third", "1/3", "A third.")])
+        tries.append((ask.question("", part, hints=[], solution=""), {"a": typed}))
 
     page = show(me.exercise("find-the-slip"))
     sent = json.dumps([[page_parts(question), answers] for question, answers in tries])

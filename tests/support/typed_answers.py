@@ -11,10 +11,21 @@ from mahaedu.practice.checking.messages import MESSAGES
 
 DATA = Path(__file__).parents[1] / "practice" / "data"
 _TABLE = json.loads((DATA / "typed_answers.json").read_text(encoding="utf-8"))
-FORMS = {name: Part(prompt="", answer=None, **form) for name, form in _TABLE["forms"].items()}
+FORMS = {name: Part(answer=None, **{"prompt": ""} | form) for name, form in _TABLE["forms"].items()}
 CASES = _TABLE["cases"]
 
+#: A key, and an answer that is wrong as it is read but right in its other meaning.
+TWO_MEANINGS = [
+    ("13", "16 - log(1000)"),
+    ("1.25", "2·5/2"),
+    ("0.25", "1/2sqrt(4)"),
+    ("7/3", "7/3(2.33)"),
+    ("5", "5%"),
+    ("5.55e-17", "0"),
+]
+
 PIECES = [*"0123456789.,,;;  \n+--*/^(())[]%=√²ρabe", "sqrt", "rho", "pi", "ln", "C1", "1e3", "000"]
+PIECES += [*"·½<>$_", "log", "z1=", "z2=", "GB", "line"]
 near_answers = st.lists(st.sampled_from(PIECES), max_size=12).map("".join)
 
 

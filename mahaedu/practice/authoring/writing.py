@@ -52,6 +52,25 @@ def _scalar(value: Any) -> str:
     return f"{value:.12g}" if isinstance(value, float) else str(value)
 
 
+def without_residue(value: Any) -> Any:
+    """Floats with 0 in place of what rounding left of a zero.
+
+    Such a residue is tiny beside the other entries, or else it is tiny and has only a few binary
+    digits, since a subtraction cancelled the rest.
+
+    >>> as_text(without_residue(0.1 + 0.2 - 0.3)), as_text(without_residue(3e-20))
+    ('0', '3e-20')
+    """
+    if not isinstance(value, float | list | tuple | np.ndarray) and not hasattr(value, "to_numpy"):
+        return value
+    floats = np.asarray(value)
+    if floats.dtype.kind != "f":
+        return value
+    size = np.abs(floats)
+    few_digits = np.frexp(floats)[0] * 2**16 % 1 == 0
+    return np.where((size < 1e-14 * size.max()) | (few_digits & (size < 1e-11)), 0.0, floats)
+
+
 def as_source(values: Mapping[str, Any]) -> str:
     """Python source that gives each name its value.
 

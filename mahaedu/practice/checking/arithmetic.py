@@ -22,6 +22,8 @@ _CALLS: dict[str, Callable[..., float]] = {
     "abs": abs,
     "exp": math.exp,
     "ln": math.log,
+    "log10": math.log10,
+    "log2": math.log2,
     "log": math.log,
 }
 _PRECEDENCE = {"+": 1, "-": 1, "*": 2, "/": 2, "^": 3}

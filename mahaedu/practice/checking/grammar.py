@@ -12,10 +12,11 @@ from typing import Any
 from lark import Lark, Transformer, UnexpectedInput
 
 from .messages import Unreadable
+from .spellings import ESCAPED, GROUPED, REFUSALS, REWRITES, SPELLINGS
 
 MAX_LENGTH = 2000
 MAX_DEPTH = 20
-FUNCTIONS = ("sqrt", "abs", "exp", "ln", "log")
+FUNCTIONS = ("sqrt", "abs", "exp", "ln", "log10", "log2", "log")
 CONSTANTS = ("pi", "e")
 
 # Steps are in postfix order: 1 + 2 is ("number", 1.0), ("number", 2.0), ("operator", "+").
@@ -52,61 +53,23 @@ NUMBER: /{_NUMBER}/
 %ignore " "
 """
 
-#: Thousands whose mark is certain, since the other mark or a second group follows.
-GROUPED = (
-    r"(?<![0-9.,])[1-9][0-9]{0,2}([.,])[0-9]{3}"
-    r"(?:(?:\1[0-9]{3})+(?![0-9]|\1[0-9])|(?=[.,][0-9])(?!\1))"
-)
-
-# What people type or paste, and what it means: first patterns, then single symbols. The page
-# receives these same two tables, so a pattern must mean the same in JavaScript.
-_BRACED = r" *\{((?:[^{}]|\{[^{}]*\})*)\}"
-REWRITES = {
-    # LaTeX. A fraction after a digit could be a product or a mixed number, so it is not read.
-    rf"(?<![0-9])(?<![0-9] )\\[dt]?frac{_BRACED}{_BRACED}": r"((\1)/(\2))",
-    r"\\(?:left|right|[,;!])": "",
-    r"\\(?:cdot|times)": "*",
-    r"\\approx": "=",
-    r"\\begin\{[bp]?matrix\}[ \r\n]*": "(",
-    r"[ \r\n]*\\end\{[bp]?matrix\}": ")",
-    r"\\\\[ \r\n]*": ";",
-    "&": ",",
-    # Python, and what it prints.
-    r"\b(?:np|numpy|math|sp|sympy)\.": "",
-    r"\b(?:array|matrix|float64|int64)\(": "(",
-    # Handwriting.
-    "([⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+)": r"^\1",
-    r"(?<=[0-9]) ?x ?(?=10\^)": "*",
-    r"\|([^|]+)\|": r" abs(\1)",
-    r"^ *(?:~|about |approx(?:\.|imately)? )": "",
-    r"([,;]) *[a-z][a-z0-9_₀-₉]* *=": r"\1",  # z1 = 1, z2 = 2
-    r"^([^(\[;]*[(\[][^()\[\];\n,]*,[^()\[\];\n]*[)\]])(?:\^t|ᵀ|') *$": r"\1",  # (1, 2)^T
-}
-SPELLINGS = {
-    **dict.fromkeys("\t\r\u00a0\u2009\u202f", " "),
-    **dict.fromkeys("−–", "-"),
-    **dict.fromkeys("×·⋅", "*"),
-    **dict.fromkeys("[{", "("),
-    **dict.fromkeys("]}", ")"),
-    **dict.fromkeys("_\\$…", ""),
-    **dict(zip("⁻⁰¹²³⁴⁵⁶⁷⁸⁹₀₁₂₃₄₅₆₇₈₉", "-01234567890123456789", strict=True)),
-    **{"÷": "/", "**": "^", "√": "sqrt", "≈": "="},
-    **{"π": "pi", "ρ": "rho", "σ": "sigma", "λ": "lambda", "κ": "kappa", "μ": "mu"},
-    **{"α": "alpha", "β": "beta", "δ": "delta", "γ": "gamma", "τ": "tau", "ε": "epsilon"},
-}
-
 
 @lru_cache(maxsize=4096)
 def tidy(text: str) -> str:
     """One spelling for each symbol, without a leading label such as ``D^2 =``."""
     if len(text) > MAX_LENGTH:
         raise Unreadable("long", limit=MAX_LENGTH)
-    text = text.lower().strip(" \t\r\n")
+    text = text.lower()
+    for typed, meant in ESCAPED.items():
+        text = text.replace(typed, meant)
     for pattern, meant in REWRITES.items():
         text = re.sub(pattern, meant, text, flags=re.ASCII)
     for typed, meant in SPELLINGS.items():
         text = text.replace(typed, meant)
-    text = text.rpartition("=")[2].strip(" \n").rstrip(" ,;.")
+    for pattern, reason in REFUSALS.items():
+        if re.search(pattern, text, flags=re.ASCII):
+            raise Unreadable(reason)
+    text = text.replace("·", "*").rpartition("=")[2].strip(" \n").rstrip(" ,;.")
     text = re.sub(" +", " ", text)
     return re.sub(r"(?<=[a-z0-9.)%]) ?\n[ \n]*(?=[^ \n)])", ";", text).replace("\n", " ")
 

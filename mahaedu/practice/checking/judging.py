@@ -1,9 +1,11 @@
 """Judging answers from a question's data alone. ``static/judge.js`` does the same in the page."""
 
 import math
+import re
 from collections.abc import Mapping
 from typing import Any
 
+from mahaedu.practice.authoring.writing import as_text
 from mahaedu.practice.parts import Part
 
 from .arithmetic import evaluate
@@ -12,8 +14,10 @@ from .functions import judge_function
 from .grammar import parse, tidy
 from .messages import Unreadable, say
 from .reading import Reading, read
+from .spellings import SECOND_MEANINGS
 
 NEAR = 10  # An answer within this many tolerances is put down to rounding.
+TINY = 1e-12  # A key this small may be what rounding left of a zero.
 
 
 def judge(part: Part, answer: Any, earlier: Mapping[str, Mark]) -> Mark:
@@ -29,16 +33,40 @@ def judge(part: Part, answer: Any, earlier: Mapping[str, Mark]) -> Mark:
         return Mark("correct", reading, say("correct"))
     if status := _follow_through(part, reading, earlier):
         return Mark(status, reading, say(status))
-    for mistake in part.mistakes:
-        if agree(part, reading.value, read(part, mistake.answer).value):
-            return Mark("wrong", reading, mistake.message, mistake.name)
+    if doubt := _doubt(part, as_text(answer), reading, right):
+        return Mark("unreadable", Reading("unreadable", say(doubt)))
+    if mark := _known_mistake(part, reading, 1):
+        return mark
     if part.kind == "formula" or part.labels:
         return Mark("wrong", reading, say("wrong"))
-    if part.tolerance is None and agree(part, reading.value, right, slack=NEAR):
-        return Mark("wrong", reading, say("rounding"), "rounding")
+    if part.tolerance is None:
+        if agree(part, reading.value, right, slack=NEAR):
+            return Mark("wrong", reading, say("rounding"), "rounding")
+        if mark := _known_mistake(part, reading, NEAR):
+            return mark
     hits = _hits(part, reading.value, right, 1)
     key = {0: "wrong", 1: "entry"}.get(sum(hits), "entries")
     return Mark("wrong", reading, say(key, right=sum(hits), count=len(hits)))
+
+
+def _doubt(part: Part, text: str, reading: Reading, right: Any) -> str | None:
+    """The message for an answer that is wrong as it was read, but may have been meant rightly."""
+    if part.labels:
+        return None
+    for pattern, meant, message in SECOND_MEANINGS:
+        other = re.sub(pattern, meant, text.lower(), flags=re.ASCII)
+        if other != text.lower():
+            second = read(part, other)
+            if second.status == "read" and agree(part, second.value, right):
+                return message
+    return "tiny" if reading.value == 0 and abs(right) < TINY else None
+
+
+def _known_mistake(part: Part, reading: Reading, slack: float) -> Mark | None:
+    for mistake in part.mistakes:
+        if agree(part, reading.value, read(part, mistake.answer).value, slack=slack):
+            return Mark("wrong", reading, mistake.message, mistake.name)
+    return None
 
 
 def agree(part: Part, given: Any, target: Any, *, slack: float = 1) -> bool:

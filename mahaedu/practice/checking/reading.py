@@ -9,9 +9,11 @@ from mahaedu.practice.authoring.writing import as_text
 from mahaedu.practice.parts import Part
 
 from .arithmetic import evaluate, show, spell
-from .grammar import MAX_LENGTH, decimal_commas, parse, tidy
+from .grammar import decimal_commas, parse, tidy
+from .labels import read_labels
 from .messages import Unreadable, say
 from .running import Outputs
+from .spellings import ONE_NUMBER, RESTATED, UNIT, UNIT_SPELLINGS, WHOLE
 
 # Where a space may stand for a comma: nowhere, before a number, or before a bracket too.
 _SPACES = [
@@ -57,12 +59,12 @@ def read(part: Part, answer: Any) -> Reading:
         return Reading("unreadable", f"Pass the function itself: {part.name}, with no brackets.")
     try:
         if part.labels:
-            labels = _labels(part, text)
+            labels = read_labels(part, text)
             return Reading("read", labels, labels)
         if part.kind == "formula":
             steps = parse(decimal_commas(tidy(text)), tuple(part.variables))
             return Reading("read", spell(steps), steps)
-        value = _array(tidy(text), part.shape) if part.shape else _number(tidy(text))
+        value = _array(tidy(text), part.shape) if part.shape else _number(part, tidy(text))
         return Reading("read", show(value), value)
     except Unreadable as reason:
         return Reading("unreadable", str(reason))
@@ -76,13 +78,29 @@ def shape_of(value: Any) -> list[int] | None:
     return None if first is None or any(other != first for other in rest) else [len(value), *first]
 
 
-def _number(text: str) -> float:
+def _number(part: Part, text: str) -> float:
+    asked = part.prompt.lower()
+    text = _without_unit(text, asked)
+    for pattern, meant in ONE_NUMBER.items():
+        text = re.sub(pattern, meant, text)
+    if re.search(WHOLE, asked) or (part.tolerance or 0) >= 0.5:
+        text = re.sub(r"^(-?[1-9][0-9]{0,2}),([0-9]{3})$", r"\1\2", text)
+    if re.search(RESTATED, text):
+        raise Unreadable("twice")
     if re.fullmatch(r"\([0-9]+,[0-9]+\)", text):
         raise Unreadable("number")
     value = evaluate(parse(decimal_commas(text)), {})
     if isinstance(value, list):
         raise Unreadable("number")
     return float(value)
+
+
+def _without_unit(text: str, asked: str) -> str:
+    """Drop a last word that is the unit in which the question asks for the answer."""
+    units = [word.removesuffix("s") for word in re.findall(UNIT, asked, flags=re.ASCII)]
+    units += [UNIT_SPELLINGS[unit].removesuffix("s") for unit in units if unit in UNIT_SPELLINGS]
+    found = re.fullmatch(r"(.*[0-9)]) ?([a-z]{2,})", text)
+    return found[1] if found and found[2].removesuffix("s") in units else text
 
 
 def _array(text: str, shape: list[int]) -> Any:
@@ -99,21 +117,3 @@ def _array(text: str, shape: list[int]) -> Any:
             if shape_of(value) == shape:
                 return value
     raise fault
-
-
-def _labels(part: Part, text: str) -> str:
-    if len(text) > MAX_LENGTH:
-        raise Unreadable("long", limit=MAX_LENGTH)
-    by_word = {label.lower(): label for label in part.labels}
-    words = re.findall(r"[a-z0-9_]+", text.lower())
-    if part.kind == "choice":
-        if len(words) == 1 and words[0] in by_word:
-            return by_word[words[0]]
-        if text in part.options:
-            return part.labels[part.options.index(text)]
-    else:
-        if len(words) == 1:  # Single letters may be run together, as in "bca".
-            words = list(words[0])
-        if sorted(words) == sorted(by_word):
-            return ", ".join(by_word[word] for word in words)
-    raise Unreadable(part.kind, labels=", ".join(part.labels))

@@ -13,9 +13,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from mahaedu.practice.checking import grammar
-from mahaedu.practice.checking.judging import NEAR
-from mahaedu.practice.checking.messages import MESSAGES
+from mahaedu.practice.checking.shared import shared
 from mahaedu.practice.markup import to_html
 from mahaedu.practice.question import Question
 
@@ -24,7 +22,7 @@ from .functions import in_page, starting_code
 STATIC = Path(__file__).with_name("static")
 VARIANTS = 6
 _SCRIPTS = ["reader.js", "judge.js", "progress.js", "exercise.js"]
-_NOT_NEEDED = {"prompt", "weight", "name", "starter", "source", "cases"}
+_NOT_NEEDED = {"weight", "name", "starter", "source", "cases"}
 
 TEMPLATES = Environment(
     loader=FileSystemLoader(STATIC),
@@ -58,7 +56,7 @@ def html_is_typeset() -> bool:
 
 
 def page_parts(question: Question) -> dict[str, Any]:
-    """What the page marks with: the parts of the question's record, less their prose."""
+    """What the page marks with: the parts of the question's record, less what it does not read."""
     return {
         letter: {key: part[key] for key in part if key not in _NOT_NEEDED}
         | {"mistakes": [{"name": m["name"], "answer": m["answer"]} for m in part["mistakes"]]}
@@ -70,19 +68,10 @@ def page_parts(question: Question) -> dict[str, Any]:
 @cache
 def script() -> str:
     """JavaScript that defines ``window.mahaeduPractice``, unless an earlier exercise has."""
-    shared = {
-        "messages": MESSAGES,
-        "rewrites": [(old, new.replace("\\", "$")) for old, new in grammar.REWRITES.items()],
-        "grouped": grammar.GROUPED,
-        "spellings": list(grammar.SPELLINGS.items()),
-        "maxLength": grammar.MAX_LENGTH,
-        "maxDepth": grammar.MAX_DEPTH,
-        "near": NEAR,
-    }
     body = "".join(map(_compact, _SCRIPTS))
     return (
-        f'window.mahaeduPractice ??= (() => {{\n"use strict";\nconst SHARED = {json.dumps(shared)};'
-        f"\n{body}return {{ read, check, mount }};\n}})();"
+        'window.mahaeduPractice ??= (() => {\n"use strict";\nconst SHARED = '
+        f"{json.dumps(shared())};\n{body}return {{ read, check, mount }};\n}})();"
     )
 
 

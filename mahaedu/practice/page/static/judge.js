@@ -46,6 +46,15 @@ function followThrough(part, reading, earlier) {
   return used.every((name) => earlier[name[0]].status === "correct") ? "correct" : "follow";
 }
 
+function doubt(part, text, reading, right) {
+  if (part.labels.length) return null;
+  for (const [pattern, meant, message] of SHARED.secondMeanings) {
+    const second = read(part, rewritten(text.toLowerCase(), [[pattern, meant]]));
+    if (second.status === "read" && agree(part, second.value, right)) return message;
+  }
+  return reading.value === 0 && Math.abs(right) < SHARED.tiny ? "tiny" : null;
+}
+
 /** A mark has a status and a reading, and either a comment or the index of a known mistake. */
 function judge(part, text, earlier) {
   const reading = read(part, text);
@@ -56,11 +65,20 @@ function judge(part, text, earlier) {
   if (agree(part, reading.value, right)) return mark("correct", say("correct"));
   const followed = part.follow !== null && unlessUnreadable(() => followThrough(part, reading, earlier));
   if (followed) return mark(followed, say(followed));
-  const index = part.mistakes.findIndex(({ answer }) => agree(part, reading.value, read(part, answer).value));
-  if (index >= 0) return { ...mark("wrong", "", part.mistakes[index].name), index };
+  const unsure = doubt(part, text, reading, right);
+  if (unsure) {
+    const message = say("unreadable", { reason: say(unsure) });
+    return { ...mark("unreadable", ""), reading: { status: "unreadable", message } };
+  }
+  const knownMistake = (slack) => {
+    const index = part.mistakes.findIndex(({ answer }) => agree(part, reading.value, read(part, answer).value, slack));
+    return index >= 0 && { ...mark("wrong", "", part.mistakes[index].name), index };
+  };
+  if (knownMistake(1)) return knownMistake(1);
   if (part.kind === "formula" || part.labels.length) return mark("wrong", say("wrong"));
-  if (part.tolerance === null && agree(part, reading.value, right, SHARED.near)) {
-    return mark("wrong", say("rounding"), "rounding");
+  if (part.tolerance === null) {
+    if (agree(part, reading.value, right, SHARED.near)) return mark("wrong", say("rounding"), "rounding");
+    if (knownMistake(SHARED.near)) return knownMistake(SHARED.near);
   }
   const all = hits(part, reading.value, right);
   const count = all.filter(Boolean).length;

@@ -1,5 +1,5 @@
-// Reads typed answers as grammar.py, arithmetic.py and reading.py do. One table of cases tests both.
-// page.py joins these files in one scope, where SHARED holds Python's wording, spellings and limits.
+// Reads typed answers as practice/checking does in Python. One table of cases tests both.
+// These files are joined in one scope, where SHARED is the value of checking/shared.py.
 
 const say = (key, values = {}) => SHARED.messages[key].replace(/\{(\w+)\}/g, (_, name) => values[name]);
 
@@ -11,7 +11,7 @@ class Unreadable extends Error {
 }
 
 const NUMBER = String.raw`(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?`;
-const CALLS = { sqrt: Math.sqrt, abs: Math.abs, exp: Math.exp, ln: Math.log, log: Math.log };
+const CALLS = { sqrt: Math.sqrt, abs: Math.abs, exp: Math.exp, ln: Math.log, log10: Math.log10, log2: Math.log2, log: Math.log };
 const CONSTANTS = { pi: Math.PI, e: Math.E };
 const OPERATORS = {
   "+": (a, b) => a + b,
@@ -29,11 +29,17 @@ function limited(text) {
   return text.toLowerCase();
 }
 
+function rewritten(text, rewrites) {
+  return rewrites.reduce((text, [pattern, meant]) => text.replace(RegExp(pattern, "g"), meant), text);
+}
+
 function tidy(text) {
-  text = limited(text).replace(/^[ \t\r\n]+|[ \t\r\n]+$/g, "");
-  for (const [pattern, meant] of SHARED.rewrites) text = text.replace(RegExp(pattern, "g"), meant);
+  text = limited(text);
+  for (const [typed, meant] of SHARED.escaped) text = text.replaceAll(typed, meant);
+  text = rewritten(text, SHARED.rewrites);
   for (const [typed, meant] of SHARED.spellings) text = text.replaceAll(typed, meant);
-  text = text.split("=").pop().replace(/^[ \n]+|[ \n]+$/g, "").replace(/[ ,;.]+$/, "");
+  for (const [pattern, reason] of SHARED.refusals) if (text.match(pattern)) throw new Unreadable(reason);
+  text = text.replaceAll("·", "*").split("=").pop().replace(/^[ \n]+|[ \n]+$/g, "").replace(/[ ,;.]+$/, "");
   text = text.replace(/ +/g, " ").replace(/(?<=[a-z0-9.)%]) ?\n[ \n]*(?=[^ \n)])/g, ";");
   return text.replaceAll("\n", " ");
 }
@@ -164,7 +170,21 @@ function hasShape(value, [size, ...rest]) {
   return value.length === size && value.every((entry) => hasShape(entry, rest));
 }
 
-function readNumber(text) {
+const singular = (word) => word.replace(/s$/, "");
+const captured = (text, pattern) => [...text.matchAll(pattern)].map((found) => found[1]);
+
+function withoutUnit(text, asked) {
+  const units = captured(asked, SHARED.unit).map(singular);
+  for (const [unit, short] of SHARED.unitSpellings) if (units.includes(unit)) units.push(singular(short));
+  const found = text.match(/^([^\n]*[0-9)]) ?([a-z]{2,})$/);
+  return found && units.includes(singular(found[2])) ? found[1] : text;
+}
+
+function readNumber({ prompt, tolerance }, text) {
+  const asked = prompt.toLowerCase();
+  text = rewritten(withoutUnit(text, asked), SHARED.oneNumber);
+  if (asked.match(SHARED.whole) || tolerance >= 0.5) text = text.replace(/^(-?[1-9][0-9]{0,2}),([0-9]{3})$/, "$1$2");
+  if (text.match(SHARED.restated)) throw new Unreadable("twice");
   const value = /^\([0-9]+,[0-9]+\)$/.test(text) ? [] : evaluate(parse(decimalCommas(text)));
   if (isList(value)) throw new Unreadable("number");
   return value;
@@ -184,18 +204,40 @@ function readArray(text, shape) {
   throw new Unreadable(shape.length === 1 ? "vector" : "matrix", shape);
 }
 
-function readLabels({ kind, labels, options }, text) {
-  const lower = labels.map((label) => label.toLowerCase());
-  const label = (word) => labels[lower.indexOf(word)];
-  let words = limited(text).match(/[a-z0-9_]+/g) ?? [];
-  if (kind === "choice") {
-    const chosen = (words.length === 1 && label(words[0])) || labels[options.indexOf(text)];
-    if (chosen) return chosen;
-  } else {
-    if (words.length === 1) words = [...words[0]];
-    if (String([...words].sort()) === String([...lower].sort())) return words.map(label).join(", ");
-  }
-  throw new Unreadable(kind, { labels: labels.join(", ") });
+const wordsOf = (text) => text.toLowerCase().match(/[a-z0-9_]+/g) ?? [];
+const labelOf = (labels, word) => labels.find((label) => label.toLowerCase() === word);
+
+function readChoice({ prompt, labels, options }, text) {
+  if (options.includes(text)) return [labels[options.indexOf(text)]];
+  let words = wordsOf(text);
+  const nouns = ["option", "answer", "choice", ...captured(prompt.toLowerCase(), /([a-z]{4,})/g)];
+  if (words.length === 2 && nouns.includes(words[0]) && labelOf(labels, words[1])) words = words.slice(1);
+  if (words.length === 1 && labelOf(labels, words[0])) return [labelOf(labels, words[0])];
+  const named = labels.filter((label, i) => {
+    const option = wordsOf(options[i]);
+    const forms = [option, [label.toLowerCase(), ...option].slice(0, words.length)];
+    return words.length && forms.map(String).includes(String(words));
+  });
+  return named.length === 1 ? named : [];
+}
+
+function readOrder({ prompt, labels, options }, text) {
+  let words = wordsOf(text);
+  if (words.length === 1) words = [...words[0]];
+  const signs = [...new Set(text.replace(/[-=]+>/g, "").match(/[<>=←]/g))].join("");
+  const complete = String([...words].sort()) === String(labels.map((label) => label.toLowerCase()).sort());
+  if (!complete || !["", "<", ">"].includes(signs)) return [];
+  const falling = prompt.toLowerCase().match(SHARED.falling);
+  const hasSizes = falling || prompt.toLowerCase().match(SHARED.rising) || String(labels) === String(options);
+  if (hasSizes && signs === (falling ? "<" : ">")) words.reverse();
+  return words.map((word) => labelOf(labels, word));
+}
+
+function readLabels(part, text) {
+  limited(text);
+  const found = (part.kind === "choice" ? readChoice : readOrder)(part, text);
+  if (!found.length) throw new Unreadable(part.kind, { labels: part.labels.join(", ") });
+  return found.join(", ");
 }
 
 /** How the text is understood: its status ("blank", "unreadable" or "read"), message and value. */
@@ -211,7 +253,7 @@ function read(part, text) {
       const steps = parse(decimalCommas(tidy(text)), part.variables);
       return reading("read", spell(steps), steps);
     }
-    const value = part.shape.length ? readArray(tidy(text), part.shape) : readNumber(tidy(text));
+    const value = part.shape.length ? readArray(tidy(text), part.shape) : readNumber(part, tidy(text));
     return reading("read", show(value), value);
   } catch (reason) {
     if (reason instanceof Unreadable) return reading("unreadable", reason.message);
