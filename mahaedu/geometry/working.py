@@ -93,7 +93,7 @@ def work_out(
         summed = pen.over(
             pen.pick(pen.factor(sum(terms)), pen.number(sum(terms))), determinant, bracket=False
         )
-        total += f" = {summed}" if len(terms) > 1 else ""
+        total += f" = {summed}" if len(terms) > 1 and summed != pen.number(square) else ""
         root = pen.pick(f"√{pen.factor(square)}", rf"\sqrt{{{pen.number(square)}}}")
         return written | {
             "Determinant": f"{expansion} = {pen.number(determinant)}",

@@ -83,6 +83,7 @@ def test_what_a_solution_shows_is_accepted(exercise):
             assert any(agree(part, value, key) for value in shown), (seed, letter, key)
             others = [x for other in keys if other != letter for x in flatten(keys[other])]
             others += values(re.findall(NUMBER, question.markdown()))
+            others += [abs(key) ** 0.5, key**2]  # D beside D²
             last = [value for value in results if value == pytest.approx(key, rel=0.02)][-1:]
             for value in last:
                 elsewhere = any(value == pytest.approx(other, rel=0.005) for other in others)
