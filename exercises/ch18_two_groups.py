@@ -249,7 +249,7 @@ def ellipse_for_a_mean(draw: Draw) -> Question:
 
 @define("read-a-comparison", "Read three comparisons", section="One number for balance")
 def read_a_comparison(draw: Draw) -> Question:
-    large, vague, precise = names = draw.shuffled(["A", "B", "C"])
+    large, vague, precise = names = draw.shuffled(["X", "Y", "Z"])
     rows = [
         ["20 and 20", "2.20", "1.21 to 2.84", "below 0.001"],
         ["6 and 6", "1.50", "0 to 2.25", "0.40"],

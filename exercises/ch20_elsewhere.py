@@ -226,7 +226,7 @@ def a_learned_metric(draw: Draw) -> Question:
         hints=[r"$M = A^\top A$.", "Check by finding the squared length of $Ad$."],
         solution=rf"""
         $M = A^\top A = {tex(M)}$. Also $Ad = {tex(A @ d)}$, whose squared length is {d @ M @ d},
-        the same as $d^\top M d$. To use this metric in the library, give `Metric` $M^{{-1}}$.
+        the same as $d^\top M d$. In the library, this is the `Metric` with $S = M^{{-1}}$.
         """,
         given={"A": A, "d": d},
     )

@@ -161,15 +161,24 @@ def one_row_three_names(draw: Draw) -> Question:
             ],
         ),
         ask.number(
-            "What is the row's leverage?",
+            "What is its $D^2$ from the mean of the predictors?",
+            square,
+            mistakes=[
+                Mistake("minor-dropped", t2, "$D^2$ has a term for every component."),
+                Mistake("euclidean", first**2 + second**2, "Divide each square by its variance."),
+            ],
+        ),
+        ask.number(
+            "What is its leverage?",
             h,
+            follow=f"1/{n} + b/{n - 1}",
             mistakes=[
                 Mistake("minor-dropped", 1 / n + t2 / (n - 1), "Leverage uses every direction."),
                 Mistake("forgot-constant", h - 1 / n, "Add $1/n$."),
                 Mistake("just-the-square", square, "That is $D^2$. A leverage is at most 1."),
             ],
         ),
-        hints=["Both come from the squared scores, each over its variance."],
+        hints=["All three come from the squared scores, each over its variance."],
         solution=rf"""
         The chart shows ${first}^2/{major} = {tex(t2)}$. The minor axis adds ${second}^2/{minor}$,
         so $D^2 = {tex(square)}$ and $h = 1/{n} + D^2/{n - 1} = {tex(h)}$, against an average of

@@ -67,12 +67,7 @@ class Groups:
 def split(X: ArrayLike, labels: ArrayLike | str, engine: EngineName, what: str) -> Groups:
     """Read rows and their labels, which messages call ``what``, into two groups or more."""
     if isinstance(labels, str) and isinstance(X, pd.DataFrame):
-        if labels not in X.columns:
-            raise ValueError(
-                f"There is no column {labels!r} to take the {what} from."
-                f"{did_you_mean(labels, X.columns)} The table has {listing(X.columns, most=12)}."
-            )
-        X, labels = X.drop(columns=labels), X[labels]
+        X, labels = _take_out(X, labels)
     table = load_engine(engine).read(X)
     if isinstance(labels, np.ndarray) and labels.shape == (len(table.values),):
         labels = pd.Series(labels, table.index, copy=False)  # pandas numbers them faster
@@ -91,6 +86,16 @@ def split(X: ArrayLike, labels: ArrayLike | str, engine: EngineName, what: str) 
         columns=table.columns,
         engine=engine,
     )
+
+
+def _take_out(frame: pd.DataFrame, name: str) -> tuple[pd.DataFrame, pd.Series]:
+    """The other columns, and the one with this name."""
+    if name not in frame.columns:
+        raise ValueError(
+            f"There is no column {name!r} to take the labels from."
+            f"{did_you_mean(name, frame.columns)} The table has {listing(frame.columns, most=12)}."
+        )
+    return frame.drop(columns=name), frame[name]
 
 
 def _check_sizes(sizes: dict[Hashable, int]) -> None:

@@ -45,7 +45,9 @@ def clouds(
         own = rows[labels == name]
         mean = own.mean(axis=0)
         geometry.cloud(ax, own, color=colour, marker=marker, s=14, alpha=0.5)
-        ax.scatter(*mean, color=colour, marker=marker, s=70, edgecolors="white", zorder=3)
+        ax.scatter(
+            mean[0], mean[1], color=colour, marker=marker, s=70, edgecolors="white", zorder=3
+        )
         style.label(ax, str(name), mean, color=colour, offset=(0, 7), fontweight="bold")
         if covariances is not None:
             geometry.ellipse(ax, mean, covariances[name], radius, color=colour, linewidth=1.2)
@@ -72,7 +74,7 @@ def pulled_line(ax: Axes, rows: ArrayLike, point: ArrayLike) -> None:
     """The least-squares line through (n, 2) ``rows``, without one more point and with it."""
     rows, point = np.asarray(rows, dtype=float), np.asarray(point, dtype=float)
     geometry.cloud(ax, rows, s=22, alpha=0.8)
-    ax.scatter(*point, color=style.GOLD, s=60, zorder=3)
+    ax.scatter(point[0], point[1], color=style.GOLD, s=60, zorder=3)
     fits = [("without the point", rows, style.REFERENCE)]
     fits.append(("with it", np.vstack([rows, point]), style.MAHALANOBIS))
     for name, fitted, look in fits:

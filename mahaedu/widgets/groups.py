@@ -84,8 +84,8 @@ class TwoGroups(Widget):
         fig, ax = plots.style.figure()
         title = f"D = {self.comparison.distance:.2f}, T² = {self.comparison.t2:.1f}"
         plots.style.axes(ax, xlabel="x₁", ylabel="x₂", title=title, equal=True)
-        shapes = dict.fromkeys("AB", shape(self.sd, self.rho))
-        plots.groups.clouds(ax, *self._rows(), covariances=shapes)
+        S = shape(self.sd, self.rho)
+        plots.groups.clouds(ax, *self._rows(), covariances={"A": S, "B": S})
         ax.set(xlim=VIEW["x"], ylim=VIEW["y"])
         return fig
 

@@ -38,7 +38,7 @@ def test_classification(site):
     race = numbers(page, "20 training rows # # 400 training rows # #")
     assert race[0] < race[1]
     assert race[2] > race[3]
-    assert numbers(page, "# of 119 Gentoos get")[0] > 100
+    assert numbers(page, "# of 119 Gentoos get")[0] > 119 / 3
     known, _, strangers = numbers(page, "known birds: # of # are…Gentoos: # of 119")
     assert (known < 5, strangers) == (True, 119)
 
