@@ -70,7 +70,8 @@ def full_matching_by_hand(draw: Draw) -> Question:
         solution=f"""
         One set has the treated unit aged {young} and the three young controls, with gaps
         ${tex(np.abs(near))}$. Another has the control aged {old} and the two oldest treated units,
-        with gaps ${tex(np.abs(far))}$. {pair}The total is {total}. It cannot be beaten, because
+        with gaps ${tex(np.abs(far))}$. {pair}That makes {sets} sets, and the total is {total}.
+        It cannot be beaten, because
         a link from one of these sets to another is longer than the links that it could replace.
         """,
         given={"treated": treated, "controls": controls},
