@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ._large.groups import Groups, within
+from .row_groups import RowGroups, count_up
 
 #: The most links that are listed one by one. They take about 1 GB.
 MAX_PAIRS = 20_000_000
@@ -21,9 +21,9 @@ class Matches:
 
     Attributes
     ----------
-    groups : Groups
+    groups : RowGroups
     source, target : int arrays
-        The leaders of the groups at the two ends of each link.
+        The groups at the two ends of each link, each by its first row.
     distance : float array
         The length of each link; NaN in a design that has no distance.
     total : float
@@ -34,7 +34,7 @@ class Matches:
         How many choices met a tie.
     """
 
-    groups: Groups
+    groups: RowGroups
     source: np.ndarray
     target: np.ndarray
     distance: np.ndarray
@@ -46,14 +46,17 @@ class Matches:
     def of_pairs(
         cls, n: int, focal: np.ndarray, other: np.ndarray, distance: np.ndarray, *, ties: int = 0
     ) -> "Matches":
-        """The record of pairs of rows that form stars: one end of each pair is in no other."""
-        centre = np.where(np.bincount(other, minlength=n)[other] > 1, other, focal)
-        stars = np.full(n, -1)
-        stars[focal] = stars[other] = centre
-        first = np.full(n, n)
-        np.minimum.at(first, centre, focal)
-        sets = np.where(stars >= 0, np.sort(first[first < n]).searchsorted(first[stars]), -1)
-        groups = Groups(np.arange(n))
+        """The record of matched sets, each of which is one row and its partners.
+
+        The sets are numbered in the order of their first focal rows.
+        """
+        first_focal = np.full(n, n)
+        np.minimum.at(first_focal, other, focal)
+        starts_a_set = np.zeros(n, dtype=bool)
+        starts_a_set[first_focal[other]] = True
+        sets = np.full(n, -1)
+        sets[focal] = sets[other] = starts_a_set.cumsum()[first_focal[other]] - 1
+        groups = RowGroups(np.arange(n))
         return cls(groups, focal, other, distance, float(distance.sum()), sets, ties)
 
     @cached_property
@@ -79,7 +82,7 @@ class Matches:
 
     def use_by(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """`use` and `squared_use`, counting only the shares given by the rows marked true."""
-        givers = np.bincount(self.groups.leader, rows, minlength=len(rows))[self.source]
+        givers = np.bincount(self.groups.first, rows, minlength=len(rows))[self.source]
         shares = 1 / self.count[self.source]
         return self._to_targets(givers * shares), self._to_targets(givers * shares**2)
 
@@ -100,7 +103,7 @@ class Matches:
                 "be listed. Its weights, balance and effect do not need the list."
             )
         link = np.repeat(np.arange(len(sizes)), sizes)
-        across, down = np.divmod(within(sizes), targets[link])
+        across, down = np.divmod(count_up(sizes), targets[link])
         focal = self.groups.member(self.source[link], across)
         other = self._target_rows(link, down)
         order = np.lexsort((other, self.distance[link], focal))
@@ -113,13 +116,13 @@ class Matches:
         return self.groups.member(self.target[links], places)
 
     def _target_sums(self, values: np.ndarray) -> np.ndarray:
-        return np.bincount(self.groups.leader, values)[self.target]
+        return np.bincount(self.groups.first, values)[self.target]
 
     def _to_targets(self, amounts: np.ndarray) -> np.ndarray:
         """Give each row the sum of the amounts of the links that lead to it."""
         return self._spread(self.target, amounts)
 
-    def _spread(self, leaders: np.ndarray, amounts: np.ndarray) -> np.ndarray:
+    def _spread(self, firsts: np.ndarray, amounts: np.ndarray) -> np.ndarray:
         """Add up the amounts by group, and give each row its group's total."""
-        totals = np.bincount(leaders, amounts, minlength=len(self.groups.leader))
-        return totals.astype(float, copy=False)[self.groups.leader]
+        totals = np.bincount(firsts, amounts, minlength=len(self.groups.first))
+        return totals.astype(float, copy=False)[self.groups.first]

@@ -1,6 +1,6 @@
 """A matching problem as geometry: a point for each row, and the rules on who may pair."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,13 +8,11 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from mahaedu.geometry.ties import TIE
+from mahaedu.progress import Progress
 
-from ._large.groups import Groups, combine
 from .columns import Column
 from .options import DesignOptions
-
-#: With this many distinct rows at one point, ties are too many to list.
-CROWD = 100
+from .row_groups import RowGroups, combine
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,85 +87,83 @@ class Space:
         seeks = self.treated != (estimand == "ATC")
         return np.flatnonzero(seeks), np.flatnonzero(~seeks)
 
+    def matrix(self, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
+        """All distances between two lists of rows, with inf wherever a rule forbids the pair."""
+        D = cdist(self.points.take(rows, axis=0), self.points.take(others, axis=0))
+        if self.strata is not None:
+            np.putmask(D, self.strata[rows, None] != self.strata[others], np.inf)
+        if self.column_calipers:
+            np.putmask(D, self.outside_column_calipers(rows[:, None], others), np.inf)
+        if self.caliper < np.inf:
+            np.putmask(D, self.caliper < D, np.inf)
+        return D
+
+    def between(self, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
+        """The distance from each of ``rows`` to the row in the same place of ``others``."""
+        gaps = self.points.take(rows, axis=0)
+        gaps -= self.points.take(others, axis=0)
+        return np.sqrt(np.einsum("ij,ij->i", gaps, gaps))
+
+    def outside_column_calipers(self, rows: np.ndarray, others: np.ndarray) -> np.ndarray | bool:
+        """Which pairs break a caliper on a column. The two arrays of rows broadcast."""
+        outside: np.ndarray | bool = False
+        for caliper in self.column_calipers:
+            gaps = np.abs(caliper.values[rows] - caliper.values[others])
+            outside = outside | (gaps > caliper.width)
+        return outside
+
+    def tie_limit(self, distance: np.ndarray) -> np.ndarray:
+        """The greatest distance that is tied with each of these."""
+        if self.squared_tie:
+            return np.maximum(distance + self.tie, np.sqrt(distance**2 + self.squared_tie))
+        return distance + self.tie
+
+    def by_stratum(
+        self, rows: np.ndarray, others: np.ndarray, progress: Progress
+    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """The two lists' rows in each stratum that has some of both."""
+        if self.strata is None:
+            yield rows, others
+            return
+        sides = []
+        for side in (rows, others):
+            sizes = np.bincount(self.strata[side], minlength=self.strata.max() + 1)
+            in_order = side[np.argsort(self.strata[side], kind="stable")]
+            sides.append(np.split(in_order, sizes.cumsum()))
+        parts = [(own, other) for own, other in zip(*sides, strict=True) if len(own) and len(other)]
+        for done, part in enumerate(parts):
+            yield part
+            progress("Strata", done + 1, len(parts))
+
+    def take(self, rows: np.ndarray) -> "Space":
+        """The space of these rows, numbered afresh in this order."""
+        return replace(
+            self,
+            points=self.points.take(rows, axis=0),
+            treated=self.treated[rows],
+            strata=None if self.strata is None else self.strata[rows],
+            column_calipers=tuple(replace(c, values=c.values[rows]) for c in self.column_calipers),
+        )
+
     def unconstrained(self) -> "Space":
         """The same points with no strata and no calipers."""
         if self.strata is None and not self.column_calipers and self.caliper == np.inf:
             return self
         return replace(self, strata=None, column_calipers=(), caliper=np.inf)
 
-    def stratum(self, rows: np.ndarray) -> "Space":
-        """The space of these rows alone, which all lie in one stratum."""
-        bands = tuple(replace(band, values=band.values[rows]) for band in self.column_calipers)
-        points, treated = self.points.take(rows, axis=0), self.treated[rows]
-        return replace(self, points=points, treated=treated, strata=None, column_calipers=bands)
-
     @cached_property
-    def groups(self) -> Groups:
-        """The rows of one arm that no distance or rule can tell apart."""
-        keys = [*self.points.T, self.treated, *(band.values for band in self.column_calipers)]
+    def identical(self) -> RowGroups:
+        """Groups of the rows of one arm that no distance or rule can tell apart."""
+        keys = [*self.points.T, self.treated, *(c.values for c in self.column_calipers)]
         strata = [] if self.strata is None else [self.strata]
-        return Groups(combine(keys + strata, len(self.points)))
+        return RowGroups(combine(keys + strata, len(self.points)))
 
     @cached_property
-    def cells(self) -> Groups:
-        """The rows of one arm and stratum that lie at one point."""
-        return replace(self, column_calipers=()).groups
+    def cells(self) -> RowGroups:
+        """Groups of the rows of one arm and stratum that lie at one point."""
+        return replace(self, column_calipers=()).identical
 
     @cached_property
-    def extent(self) -> float:
+    def diameter(self) -> float:
         """A length above 0 that no distance exceeds: the diagonal of the box round the points."""
         return float(np.linalg.norm(np.ptp(self.points, axis=0))) or 1.0
-
-    def is_crowded(self, *, throughout: bool = False) -> bool:
-        """Whether many rows share a point, and differ only in the values of the bands.
-
-        That goes for the point of the average row or, ``throughout``, for the average point.
-        """
-        if not self.column_calipers or len(self.points) < 2 * CROWD:
-            return False
-        sizes = np.bincount(self.cells.leader, self.groups.size > 0)
-        return bool(np.average(sizes, weights=sizes > 0 if throughout else sizes) >= CROWD)
-
-    def is_line(self) -> bool:
-        """Whether there is one dimension, and at most one band, on something that rises with it."""
-        if self.points.shape[1] > 1 or len(self.column_calipers) > 1:
-            return False
-        if not self.column_calipers:
-            return True
-        order = np.argsort(self.column_calipers[0].values)
-        rises = np.sign(np.diff(self.column_calipers[0].values[order]))
-        return np.array_equal(np.sign(np.diff(self.points[order, 0])), rises)
-
-    def reach(self, distance: np.ndarray) -> np.ndarray:
-        """The greatest distance that is tied with each of these."""
-        if self.squared_tie:
-            return np.maximum(distance + self.tie, np.sqrt(distance**2 + self.squared_tie))
-        return distance + self.tie
-
-    def between(self, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
-        """The distance from each row to its opposite number, by direct subtraction."""
-        gaps = self.points.take(rows, axis=0)
-        gaps -= self.points.take(others, axis=0)
-        return np.sqrt(np.einsum("ij,ij->i", gaps, gaps))
-
-    def outside_column_calipers(self, rows: np.ndarray, others: np.ndarray) -> np.ndarray | bool:
-        """Which pairs break a band. The two arrays of rows broadcast."""
-        outside: np.ndarray | bool = False
-        for band in self.column_calipers:
-            outside = outside | (np.abs(band.values[rows] - band.values[others]) > band.width)
-        return outside
-
-    def matrix(self, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
-        """All distances between two lists of rows of one stratum; inf where a caliper forbids."""
-        distances = cdist(self.points.take(rows, axis=0), self.points.take(others, axis=0))
-        self.forbid(distances, rows, others)
-        return distances
-
-    def forbid(
-        self, distances: np.ndarray, rows: np.ndarray, others: np.ndarray, *, unit: float = 1
-    ) -> None:
-        """Put inf wherever a caliper forbids, in a matrix that counts in multiples of ``unit``."""
-        if self.column_calipers:
-            np.putmask(distances, self.outside_column_calipers(rows[:, None], others), np.inf)
-        if self.caliper < np.inf:
-            np.putmask(distances, distances > self.caliper / unit, np.inf)

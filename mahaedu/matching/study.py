@@ -14,13 +14,13 @@ from mahaedu._input.wording import listing
 from mahaedu.progress import Progress, silent
 
 from . import columns
-from ._large.groups import combine
 from .design import Design
 from .distances import ON_SCORE, CovarianceChoice, coordinates
 from .methods import full, greedy, optimal, replacement, strata
 from .missing import blanks, require_some_complete, why_incomplete
 from .options import Bins, DesignOptions, require_choice, require_distance
 from .propensity import PropensityScore, fit_score, given_logit
+from .row_groups import combine
 from .space import ColumnCaliper, Space, column_caliper, score_caliper
 
 #: The most entries in a table of all distances. They take 800 MB.
@@ -277,7 +277,8 @@ class Study:
         """Match each unit to its nearest neighbours in the other arm.
 
         Distances within 1e-10 of each other are tied. With replacement all tied partners are
-        kept and share the weight. Without it the lowest row wins.
+        kept and share the weight. Without it a shuffle of the rows by ``seed`` settles the tie,
+        so that the order of the file cannot matter. Only ``order="data"`` lets the lowest row win.
 
         With replacement, ``ratio`` may ask for up to 20 million pairs. Tied pairs are not listed,
         and have no limit, except in two cases where they may number 20 million: with replacement
@@ -304,7 +305,9 @@ class Study:
         order : str
             Who chooses first without replacement: the "closest" remaining pair, the rows of the
             "data" in turn, the unit "farthest" from its nearest partner, the "largest" or
-            "smallest" score, or "random" with ``seed``.
+            "smallest" score, or "random".
+        seed : int
+            The seed of the shuffle that settles ties, and of the "random" order.
         caliper : float, optional
             The greatest distance between partners, in the distance's own units.
         score_caliper : float, optional
@@ -356,7 +359,7 @@ class Study:
 
         If calipers, strata or a shortage of partners get in the way, it first matches as many
         units as possible, then makes as many pairs as possible, and then minimises the total.
-        Among equally good matchings the choice is arbitrary, but the same on every run. The
+        Among equally good matchings a shuffle of the rows by ``seed`` decides. The
         options are those of `nearest`.
 
         In each stratum it makes up to 250,000 pairs, from any number of candidates. Identical

@@ -8,8 +8,7 @@ import numpy as np
 
 from mahaedu._input.wording import listing
 
-from ._large.pricing import near_pairs
-from ._large.search import Pool
+from ._large.neighbours.pairs import has_partner
 from .distances import COVARIANCES, DISTANCES, ON_SCORE
 from .matched import MatchedStudy
 from .options import ORDERS
@@ -31,7 +30,7 @@ def reasons(design: MatchedStudy) -> np.ndarray:
             why[rows] = "not chosen as a match"
         else:
             for rule, space in _rules(design.space):
-                barred = _barred(space, rows, np.flatnonzero(treated != arm))
+                barred = ~has_partner(space, rows, np.flatnonzero(treated != arm))
                 why[rows[barred]] = f"no {partner} {rule}"
                 rows = rows[~barred]
             why[rows] = f"every eligible {partner} was taken"
@@ -44,23 +43,12 @@ def _rules(space: Space) -> Iterator[tuple[str, Space]]:
     if space.strata is not None:
         yield "in its stratum", bare
     there = "" if space.strata is None else "of its stratum "
-    for band in space.column_calipers:
-        yield f"{there}within the {band.name}", replace(bare, column_calipers=(band,))
+    for caliper in space.column_calipers:
+        yield f"{there}within the {caliper.name}", replace(bare, column_calipers=(caliper,))
     if space.caliper < np.inf:
         yield f"{there}within the caliper", replace(bare, caliper=space.caliper)
     if len(space.column_calipers) + (space.caliper < np.inf) > 1:
         yield f"{there}within all the calipers at once", space
-
-
-def _barred(space: Space, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
-    if not len(rows):
-        return np.zeros(0, dtype=bool)
-    if space.caliper == np.inf and len(space.column_calipers) <= 1:
-        low, high = Pool(space, others).windows(rows)
-        return low == high
-    leaders = space.groups.among(rows)
-    pairs, _ = near_pairs(space, leaders, space.groups.among(others), np.ones_like(leaders))
-    return ~np.isin(space.groups.leader[rows], pairs[0])
 
 
 def describe(design: MatchedStudy, why: np.ndarray) -> dict[str, str]:
@@ -125,6 +113,8 @@ def _method(design: MatchedStudy) -> Iterator[tuple[str, str]]:
         yield "Exact on", listing(options.exact, most=20)
     if design.method == "nearest":
         yield from _order_and_ties(design)
+    elif design.space is not None:
+        yield "Ties", f"any are settled by a shuffle of the rows, seed {options.seed}"
     if design.family == "pairs" or design.family == "replacement":
         count = design.matches.count
         if short := int(((count > 0) & (count < options.ratio)).sum()):
@@ -162,5 +152,7 @@ def _order_and_ties(design: MatchedStudy) -> Iterator[tuple[str, str]]:
     if design.family == "pairs":
         seed = f", seed {design.options.seed}" if order == "random" else ""
         yield "Order", f"{order} ({ORDERS[str(order)]}{seed})"
-        rule = "each won by the lowest row"
+        rule = f"settled by a shuffle of the rows, seed {design.options.seed}"
+        if order == "data":
+            rule = "each won by the lowest row"
     yield "Ties", f"{design.ties:,} met, {rule}" if design.ties else "none met"

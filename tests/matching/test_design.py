@@ -19,7 +19,7 @@ def test_a_design_prints_its_choices_and_its_losses():
         "Calipers        2 on the distance",
         "Exact on        site",
         "Order           closest (closest pair first)",
-        "Ties            1 met, each won by the lowest row",
+        "Ties            1 met, settled by a shuffle of the rows, seed 0",
         "Treated         1 of 4 matched (effective size 1.0); "
         "1 left out: every eligible control was taken; "
         "1 left out: no control of its stratum within the caliper; "

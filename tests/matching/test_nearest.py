@@ -1,11 +1,13 @@
 """Nearest neighbours against a direct reading of the rules on the whole table of distances."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.spatial.distance import cdist
 
-from mahaedu.matching._large.runs import Runs
+from mahaedu.matching._large.neighbours.runs import Runs
 from mahaedu.matching.methods.replacement import neighbours
+from mahaedu.matching.options import ORDERS
 from mahaedu.matching.space import Space
 from tests.support.matching import (
     TIE,
@@ -33,13 +35,19 @@ def problem(seed):
 
 def greedy_by_hand(design):
     table = focal_table(design)
+    if design.options.order != "data":  # the shuffle, and then the lowest row
+        labels, rng = design.study.index, np.random.default_rng(design.options.seed)
+        place = pd.Series(rng.permutation(len(labels)), labels)
+        table = table.iloc[place[table.index].argsort(), place[table.columns].argsort()]
     D, score = table.to_numpy(copy=True), design.study.logit[table.index].to_numpy()
     pairs = set()
     for _ in range(design.options.ratio):
         waiting, at_start = np.ones(len(D), dtype=bool), D.min(axis=1)
         while (waiting := waiting & ((nearest := D.min(axis=1)) < np.inf)).any():
             keys = {"data": np.zeros(len(D)), "closest": nearest, "farthest": -at_start}
-            key = (keys | {"largest": -score, "smallest": score})[design.options.order]
+            key = (keys | {"random": keys["data"], "largest": -score, "smallest": score})[
+                design.options.order
+            ]
             i = np.argmax(waiting & (key <= key[waiting].min() + TIE))
             j = np.argmax(D[i] <= nearest[i] + TIE)
             pairs.add((table.index[i], table.columns[j]))
@@ -54,12 +62,14 @@ def links(design):
 @pytest.mark.parametrize("seed", range(100))
 def test_greedy(seed):
     _, study, options = problem(seed)
-    options["order"] = ["closest", "data", "farthest", "largest", "smallest"][seed % 5]
+    options["order"] = list(ORDERS)[seed // 2 % 6]
+    options["seed"] = seed
     design = study.nearest(**options)
     check(design)
     assert links(design) == greedy_by_hand(design)
     with as_if_large(tree=seed % 2):
-        assert study.nearest(**options).pairs.equals(design.pairs)
+        large = study.nearest(**options)
+    assert large.pairs.equals(design.pairs) and large.ties == design.ties
 
 
 @pytest.mark.parametrize("seed", range(100, 160))
@@ -74,6 +84,8 @@ def test_with_replacement(seed):
     assert links(design) == set(zip(table.index[i], table.columns[j], strict=True))
     assert design.total_distance == pytest.approx(nearest[nearest < np.inf].sum())
     assert design.ties == (np.bincount(i, minlength=1) > options["ratio"]).sum()
+    plain = study.nearest(replace=True, **options)
+    assert links(plain) == links(design) and plain.description == design.description
 
 
 @pytest.mark.parametrize("seed", range(200, 210))
@@ -121,7 +133,8 @@ def test_single_precision_never_picks_the_neighbour(p):
     treated = 50 * rng.normal(size=(20, p))
     controls = np.repeat(treated + 1, 30, axis=0) + 1e-7 * rng.normal(size=(600, p))
     controls[0] = 1e4
-    design = study_of(treated, controls).nearest(covariance=np.eye(p), replace=True)
+    with as_if_large(tree=False):
+        design = study_of(treated, controls).nearest(covariance=np.eye(p), replace=True)
     assert list(design.pairs.control - 20) == list(cdist(treated, controls).argmin(axis=1))
 
 
@@ -138,7 +151,5 @@ def test_a_row_is_its_own_first_neighbour():
     ("treated", "controls", "ties"),
     [([5], [4, 6], 1), ([5], [4, 4], 1), ([4, 6], [5, 9], 1), ([1, 11], [0, 10], 0)],
 )
-def test_ties_are_counted_and_go_to_the_lowest_row(treated, controls, ties):
-    design = study_of(treated, controls).nearest()
-    assert design.ties == ties
-    assert design.pairs.control[0] == len(treated)
+def test_ties_are_counted(treated, controls, ties):
+    assert study_of(treated, controls).nearest().ties == ties

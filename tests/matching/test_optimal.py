@@ -7,8 +7,8 @@ from unittest import mock
 import numpy as np
 import pytest
 
-from mahaedu.matching._large import assignment
-from mahaedu.matching._large.candidates import Candidates
+from mahaedu.matching._large import thresholds
+from mahaedu.matching._large.optimal.column_generation import SparseAssignment
 from tests.support.matching import (
     allowed_distances,
     as_if_large,
@@ -90,8 +90,10 @@ def test_candidates_and_prices_reach_the_optimum_of_the_whole_matrix(seed):
 
 def test_arms_that_do_not_overlap_fall_back_on_the_matrix(monkeypatch):
     study = random_study(np.random.default_rng(0), 40, 60, shift=9)
-    want, solve = study.optimal().total_distance, Candidates.solve
-    monkeypatch.setattr(Candidates, "solve", lambda *given, patience: solve(*given, patience=-1))
+    want, solve = study.optimal().total_distance, SparseAssignment.solve
+    monkeypatch.setattr(
+        SparseAssignment, "solve", lambda *given, most_work: solve(*given, most_work=-1)
+    )
     with as_if_large(tree=False):
         assert study.optimal().total_distance == want
 
@@ -101,7 +103,7 @@ def test_arms_that_do_not_overlap_fall_back_on_the_matrix(monkeypatch):
 def test_a_thinned_copy_leads_to_the_optimum_where_arms_barely_overlap(method, options):
     study = random_study(np.random.default_rng(0), 250, 500, shift=4)
     design = partial(getattr(study, method), distance="euclidean", **options)
-    with mock.patch.object(assignment, "DENSE", 0):
+    with mock.patch.multiple(thresholds, OPTIMAL_MATRIX=0, FULL_MATRIX=0):
         found = design()
     assert merit(found)[::2] == pytest.approx(merit(design())[::2], rel=1e-11)
 
@@ -111,7 +113,7 @@ def test_a_wild_outlier_costs_the_optimum_no_digits(monkeypatch):
     X[-1] = 1e7
     study = study_of(X[:300] + 2, X[300:])
     want = study.optimal(distance="euclidean").total_distance
-    monkeypatch.setattr(assignment, "DENSE", 0)
+    monkeypatch.setattr(thresholds, "OPTIMAL_MATRIX", 0)
     assert study.optimal(distance="euclidean").total_distance == pytest.approx(want, rel=1e-9)
 
 

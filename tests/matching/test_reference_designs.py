@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from mahaedu import covariance
+from mahaedu.matching.methods import greedy
 from tests.support import designs, reference
 from tests.support.reference import assert_close
 
@@ -82,7 +83,7 @@ def in_matchit_terms(design):
 
 
 @pytest.mark.parametrize("case", DESIGNS)
-def test_every_field_that_ties_cannot_move(case):
+def test_every_field_that_ties_cannot_move(case, monkeypatch):
     design, result, safe = designs.build(case), case["result"], case["ties"]["safe"]
     checked = 0
     for field, got in in_matchit_terms(design).items():
@@ -99,7 +100,8 @@ def test_every_field_that_ties_cannot_move(case):
         sets = design.sets.dropna()
         assert sorted(map(list, sets.groupby(sets).groups.values())) == sorted(result["sets"])
     if "lowest_row_rule" in case["ties"]:
-        want = case["ties"]["lowest_row_rule"]
+        monkeypatch.setattr(greedy, "shuffled_rows", lambda n, seed: np.arange(n))
+        design, want = designs.build(case), case["ties"]["lowest_row_rule"]
         assert_close(design.total_distance, want["total_distance"], case)
         if design.family == "pairs":
             outcome = design.study.data[case["spec"]["outcome"]].to_numpy()

@@ -8,8 +8,8 @@ import pytest
 from scipy.spatial import KDTree
 
 import mahaedu as me
-from mahaedu.matching._large import search
-from mahaedu.matching.methods import optimal
+from mahaedu.matching._large.neighbours import search
+from mahaedu.matching._large.optimal import assignment
 
 
 def large(n_treated, n_control, p, *, binary=0):
@@ -100,7 +100,7 @@ def test_what_cannot_fit_is_refused_with_the_alternative(monkeypatch):
     ids = me.Study(study.data.astype({"site": "category"}), treatment="treat", covariates="site")
     with pytest.raises(ValueError, match="site alone has 2,000 categories"):
         ids.nearest()
-    monkeypatch.setattr(optimal, "MAX_OPTIMAL", 10_000)
+    monkeypatch.setattr(assignment, "MAX_OPTIMAL", 10_000)
     for method in (study.optimal, study.full):
         with pytest.raises(ValueError, match="Split the problem with exact="):
             method()

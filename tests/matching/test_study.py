@@ -239,7 +239,7 @@ def test_a_changed_covariate_reaches_the_distance_and_the_score(data):
 def test_a_changed_treatment_is_refused(data):
     study = make(data)
     study.data["treat"] = 1 - data.treat
-    with pytest.raises(ValueError, match="treat was changed.*new Study"):
+    with pytest.raises(ValueError, match=r"treat was changed.*new Study"):
         study.nearest()
 
 
@@ -253,7 +253,7 @@ def with_blanks(data):
 
 
 def test_blanks_are_refused_with_a_remedy_that_works(with_blanks):
-    with pytest.raises(ValueError, match='missing values.*missing="drop"'):
+    with pytest.raises(ValueError, match=r'missing values.*missing="drop"'):
         make(with_blanks)
     complete = with_blanks.drop([1000, 999, 995, 990])
     assert make(with_blanks, missing="drop").optimal().pairs.equals(make(complete).optimal().pairs)

@@ -3,7 +3,6 @@
 Nothing here uses the library's search: distances come from a whole table, and rules from the data.
 """
 
-from contextlib import ExitStack
 from unittest import mock
 
 import numpy as np
@@ -11,10 +10,12 @@ import pandas as pd
 import pytest
 
 import mahaedu as me
-from mahaedu.matching import space
-from mahaedu.matching._large import assignment, candidates, pricing, runs, scan, search
+from mahaedu.geometry.ties import TIE
+from mahaedu.matching._large import thresholds
 
-TIE = 1e-10
+MATRIX_SIZES = [
+    name for name in vars(thresholds) if name.removesuffix("_ON_LINE").endswith("MATRIX")
+]
 
 
 def study_of(treated, controls, **columns):
@@ -55,29 +56,31 @@ def random_rules(rng):
 
 def as_if_large(*, tree):
     """Send small problems down the paths of large ones: by k-d tree, or by many small scans."""
-    stack = ExitStack()
-    for owner, name, value in [
-        (assignment, "DENSE", 0),
-        (assignment, "DENSE_ON_LINE", 0),
-        (candidates, "FEW", 5),
-        (pricing, "BLOCK", 4),
-        (runs, "BATCH", 200),
-        (runs, "CROWD", 1 if tree else 1000),
-        (scan, "BLOCK", 1),
-        (search, "BATCH", 200),
-        (search, "TINY", 0),
-        (space, "CROWD", 1 if tree else 1000),
-        (search.Pool, "_tree_cost", lambda self, ask: ask / 4 if tree else np.inf),
-        (search.Pool, "_building_cost", lambda self: 1),
-    ]:
-        stack.enter_context(mock.patch.object(owner, name, value))
-    return stack
+    return mock.patch.multiple(
+        thresholds,
+        **dict.fromkeys(MATRIX_SIZES, 0),
+        SUBSAMPLE_FROM=5,
+        PRICING_BLOCK=4,
+        SEARCH_BATCH=200,
+        SCAN_TILE=256,
+        MANY_TIES=1 if tree else 1000,
+        TREE_QUERY=0.1 if tree else np.inf,
+        TREE_GROWTH=1,
+        TREE_BUILDING=0.001,
+    )
+
+
+def as_if_small():
+    """Send any problem to the plain algorithm."""
+    return mock.patch.multiple(thresholds, **dict.fromkeys(MATRIX_SIZES, np.inf))
 
 
 def allowed_distances(design):
     """The treated-by-control table, with inf wherever one of the design's rules forbids a pair."""
     study, options = design.study, design.options
-    table = study.distances(**{key: getattr(options, key) for key in ("distance", "covariance", "on")})
+    table = study.distances(
+        **{key: getattr(options, key) for key in ("distance", "covariance", "on")}
+    )
 
     def gaps(values):
         values = np.asarray(values, dtype=float)

@@ -1,12 +1,98 @@
-"""Optimal full matching."""
+"""Optimal full matching: the links of least total distance that leave no unit out.
 
+In graph theory this is a minimum-cost edge cover. Linking each unit to its nearest partner covers
+them all. But a link between i and j covers two units at once, and so saves
+
+    nearest(i) + nearest(j) - D(i, j).
+
+The best cover takes the separate links that save most, which is an assignment problem, and leaves
+every other unit with its nearest partner. `match` shuffles the data first, to settle ties.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from mahaedu.geometry.ties import TIE
+from mahaedu.matching._large.optimal import assignment as large
 from mahaedu.matching.matches import Matches
 from mahaedu.matching.options import DesignOptions
 from mahaedu.matching.space import Space
+from mahaedu.matching.ties import shuffled_rows
 from mahaedu.progress import Progress
 
-from .optimal import optimal_full
+
+def full_links(D: np.ndarray, tie: float = TIE) -> tuple[np.ndarray, np.ndarray]:
+    """The row and the column of each link. D has a row for each treated unit, a column for each
+    control, and inf where a pair is forbidden. Only a unit with no allowed partner gets no link.
+
+    >>> full_links(np.array([[1.0, 2.0, 9.0], [3.0, 4.0, 5.0]]))
+    (array([0, 0, 1]), array([0, 1, 2]))
+    """
+    nearest_of_row, nearest_of_column = D.min(axis=1), D.min(axis=0)
+    cost = D - np.nan_to_num(nearest_of_row, posinf=0)[:, None]  # the saving, negated
+    cost -= np.nan_to_num(nearest_of_column, posinf=0)
+    i, j = linear_sum_assignment(np.minimum(cost, 0, out=cost))
+    saves = cost[i, j] < 0
+
+    linked = np.zeros(D.shape, dtype=bool)
+    linked[i[saves], j[saves]] = True
+    _link_the_rest(D, nearest_of_row, linked, tie)
+    _link_the_rest(D.T, nearest_of_column, linked.T, tie)
+    rows, columns = np.divmod(np.flatnonzero(linked), D.shape[1])
+    keep = _needed(rows, len(D) + columns)
+    return rows[keep], columns[keep]
+
+
+def _link_the_rest(D: np.ndarray, nearest: np.ndarray, linked: np.ndarray, tie: float) -> None:
+    """Link each row that has no link yet to its nearest column.
+
+    Of tied columns it takes the one with the fewest links, which keeps the sets even in size.
+    """
+    rest = np.flatnonzero(~linked.any(axis=1) & (nearest < np.inf))
+    choices = D[rest] <= nearest[rest, None] + tie
+    tied = np.count_nonzero(choices, axis=1) > 1
+    linked[rest[~tied], choices.argmax(axis=1)[~tied]] = True
+    links = np.count_nonzero(linked, axis=0)
+    for i, columns in zip(rest[tied], map(np.flatnonzero, choices[tied]), strict=True):
+        j = columns[links[columns].argmin()]
+        linked[i, j] = True
+        links[j] += 1
+
+
+def _needed(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """Which links to keep: not one whose two units both have another. Only ties leave such links.
+
+    What remains are sets of one treated unit and its controls, or one control and its treated.
+    """
+    links, keep = np.bincount(np.concatenate([one, other])), np.ones(len(one), dtype=bool)
+    for link in np.flatnonzero((links[one] > 1) & (links[other] > 1)):
+        ends = [one[link], other[link]]
+        if (links[ends] > 1).all():
+            links[ends] -= 1
+            keep[link] = False
+    return keep
 
 
 def match(space: Space, options: DesignOptions, progress: Progress) -> Matches:
-    return optimal_full(space, options.estimand, progress)
+    """The design of ``study.full()``. Each stratum is a problem of its own."""
+    n = len(space.points)
+    large.require_room(space, 1)
+    rows = shuffled_rows(n, options.seed)
+    shuffled = space.take(rows)
+    found = [np.empty((2, 0), dtype=np.intp)]
+    for treated, controls in shuffled.by_stratum(*shuffled.sides("ATT"), progress):
+        ends = large.full_links(shuffled, treated, controls, progress)
+        if ends is None:  # the matrix is the quicker way
+            i, j = full_links(shuffled.matrix(treated, controls), space.tie)
+            found.append(np.array([treated[i], controls[j]]))
+        else:
+            found.append(ends[:, _needed(*ends)])
+    ends = rows[np.hstack(found)]
+    units, partners = ends[::-1] if options.estimand == "ATC" else ends
+    matches = Matches.of_pairs(n, units, partners, space.between(units, partners))
+    if options.estimand != "ATE":
+        return matches
+    source, target = np.hstack([ends, ends[::-1]])  # each link is read from both of its ends
+    return replace(matches, source=source, target=target, distance=np.tile(matches.distance, 2))

@@ -1,145 +1,126 @@
-"""Greedy matching without replacement: one unit at a time takes its nearest free partner."""
+"""Greedy matching without replacement: one unit at a time takes its nearest free partner.
 
-from collections.abc import Iterator
-from heapq import heapify, heappop, heappush
-from math import inf
+D has a row for each unit that seeks a partner and a column for each possible partner. A pair that
+a caliper or a stratum forbids has the distance inf, and so does a partner once it is taken.
+
+Distances within ``tie`` of each other are tied, and the lowest row or column wins. `match` shuffles
+the data first, so that this favours no part of the file.
+"""
 
 import numpy as np
 
-from mahaedu.matching._large.cells import MAX_CELLS, InCells
-from mahaedu.matching._large.partners import OnLine, Partners
-from mahaedu.matching._large.shortlists import LOOK_AHEAD, Shortlists
+from mahaedu.geometry.ties import TIE
+from mahaedu.matching._large.greedy import turns as large
 from mahaedu.matching.matches import Matches
 from mahaedu.matching.options import DesignOptions
-from mahaedu.matching.space import TIE, Space
+from mahaedu.matching.space import Space
+from mahaedu.matching.ties import rising_order, shuffled_rows
 from mahaedu.progress import Progress
+
+Pairs = list[tuple[int, int]]
+
+
+def in_turn(D: np.ndarray, turns: np.ndarray, tie: float = TIE) -> tuple[Pairs, int]:
+    """Let the rows choose in the order of ``turns``. Return the pairs, and how many ties were met.
+
+    >>> D = np.array([[1.5, 4.0], [0.5, 2.0]])
+    >>> in_turn(D, turns=np.array([0, 1]))
+    ([(0, 0), (1, 1)], 0)
+    """
+    D, pairs, ties = D.astype(float), [], 0
+    for i in turns.tolist():
+        distances = D[i]
+        least = distances[distances.argmin()]
+        if least == np.inf:
+            continue  # no partner is left for this row
+        (nearest,) = (distances <= least + tie).nonzero()
+        j = int(nearest[0])
+        pairs.append((i, j))
+        ties += len(nearest) > 1
+        D[:, j] = np.inf
+    return pairs, ties
+
+
+def closest_first(D: np.ndarray, tie: float = TIE) -> tuple[Pairs, int]:
+    """Take the closest remaining pair, again and again. Return the pairs, and the ties met.
+
+    >>> D = np.array([[1.5, 4.0], [0.5, 2.0]])
+    >>> closest_first(D)
+    ([(1, 0), (0, 1)], 0)
+    """
+    D, pairs, ties = D.astype(float), [], 0
+    least = D.min(axis=1)  # each row's distance to its nearest free partner
+    while (closest := least[least.argmin()]) < np.inf:
+        (tied_rows,) = (least <= closest + tie).nonzero()
+        i = int(tied_rows[0])
+        (tied_columns,) = (D[i] <= least[i] + tie).nonzero()
+        j = int(tied_columns[0])
+        pairs.append((i, j))
+        ties += len(tied_columns) > 1
+
+        D[i] = least[i] = np.inf
+        (disappointed,) = ((D[:, j] == least) & (least < np.inf)).nonzero()
+        D[:, j] = np.inf
+        if len(disappointed):  # these rows wanted j too, and look again
+            least[disappointed] = D[disappointed].min(axis=1)
+            ties += int(np.count_nonzero(least[tied_rows[1:]] > closest + tie))
+    return pairs, ties
+
+
+def greedy_pairs(
+    D: np.ndarray, order: str | np.ndarray = "closest", ratio: int = 1, tie: float = TIE
+) -> tuple[Pairs, int]:
+    """Give each row up to ``ratio`` partners. All get a first before any gets a second.
+
+    ``order`` is "closest", "farthest", or the row numbers in the order in which they choose.
+
+    >>> D = np.array([[1.0, 2.0, 9.0], [3.0, 4.0, 5.0]])
+    >>> greedy_pairs(D, ratio=2)
+    ([(0, 0), (1, 1), (1, 2)], 0)
+    """
+    pairs: Pairs = []
+    ties = 0
+    for _ in range(ratio):
+        if pairs:
+            D = D.astype(float)
+            D[:, [j for _, j in pairs]] = np.inf
+        if not isinstance(order, str):
+            new, met = in_turn(D, order, tie)
+        elif order == "farthest":
+            new, met = in_turn(D, rising_order(-D.min(axis=1), tie), tie)
+        else:
+            new, met = closest_first(D, tie)
+        if not new:
+            break
+        pairs, ties = pairs + new, ties + met
+    return pairs, ties
 
 
 def match(
     space: Space, options: DesignOptions, logit: np.ndarray | None, progress: Progress
 ) -> Matches:
-    order, n = str(options.order), len(space.points)
-    priority = np.arange(n) if order == "data" else None
-    if order in ("largest", "smallest"):
-        priority = logit * (-1 if order == "largest" else 1)
-    if order == "random":
-        priority = np.random.default_rng(options.seed).permutation(n)
-    focal, others = space.sides(options.estimand)
-    return greedy(
-        space, focal, others, ratio=options.ratio, order=order, priority=priority, progress=progress
-    )
+    """The design of ``study.nearest()``."""
+    n, ratio = len(space.points), options.ratio
+    rows = np.arange(n) if options.order == "data" else shuffled_rows(n, options.seed)
+    shuffled = space if options.order == "data" else space.take(rows)
+    focal, others = shuffled.sides(options.estimand)
 
-
-def greedy(
-    space: Space,
-    focal: np.ndarray,
-    others: np.ndarray,
-    *,
-    ratio: int,
-    order: str,
-    priority: np.ndarray | None,
-    progress: Progress,
-) -> Matches:
-    """Give each focal row up to ``ratio`` partners; all get a first before any gets a second.
-
-    Rows of low ``priority`` go first. The orders "closest" and "farthest" need none.
-    """
-    # Closest-first pairs are the same from either side, ties included, and the smaller is quicker.
-    swap = order == "closest" and ratio == 1 and len(focal) > len(others)
+    order: str | np.ndarray = str(options.order)
+    if options.order in ("data", "random"):
+        order = np.arange(len(focal))
+    elif logit is not None and options.order in ("largest", "smallest"):
+        order = rising_order(logit[rows[focal]] * (-1 if options.order == "largest" else 1), TIE)
+    # The closest pairs are the same from either side, and it is quicker to go by the smaller.
+    swap = options.order == "closest" and ratio == 1 and len(focal) > len(others)
     if swap:
         focal, others = others, focal
-    lists = _partners(space, focal, others, ratio, progress)
-    total = min(len(focal) * ratio, len(others))
-    tie = space.tie if priority is None else TIE  # a distance may have units
-    links: list[tuple[int, int]] = []
-    for _ in range(ratio):
-        if order == "closest":
-            choices = _closest_first(lists, focal)
-        else:
-            groups = space.groups.leader[focal].tolist()
-            keys = -np.array(lists.refresh(groups)) if priority is None else priority[focal]
-            choices = _in_turn(lists, _sort_keeping_ties(focal, keys, tie))
-        start = len(links)
-        for link in choices:
-            links.append(link)
-            if len(links) % 2048 == 0:
-                progress("Matching", len(links), total)
-        focal = np.sort([link[0] for link in links[start:]])
-        if not len(focal):
-            break
-    progress("Matching", total, total)
-    rows, partners = np.array(links, dtype=np.intp).reshape(-1, 2).T[:: -1 if swap else 1]
-    distance = space.between(rows, partners)
-    return Matches.of_pairs(len(space.points), rows, partners, distance, ties=lists.ties)
 
-
-def _partners(
-    space: Space, focal: np.ndarray, others: np.ndarray, ratio: int, progress: Progress
-) -> Partners:
-    if space.is_line():
-        return OnLine(space, focal, others)
-    if space.is_crowded(throughout=True) and np.count_nonzero(space.cells.size) <= MAX_CELLS:
-        return InCells(space, others)
-    return Shortlists(space, focal, others, ratio, progress)
-
-
-def _sort_keeping_ties(rows: np.ndarray, keys: np.ndarray, tie: float) -> np.ndarray:
-    """Rows by rising key, and by row where the keys are tied."""
-    order = np.argsort(keys)
-    keys = keys[order]
-    level = np.concatenate([[0], (keys[1:] > keys[:-1] + tie).cumsum()])
-    return rows[order][np.lexsort((rows[order], level))]
-
-
-def _in_turn(lists: Partners, rows: np.ndarray) -> Iterator[tuple[int, int]]:
-    groups = lists.space.groups.leader[rows].tolist()
-    for turn, (row, group) in enumerate(zip(rows.tolist(), groups, strict=True)):
-        distance = lists.nearest(group)
-        if distance is None:
-            distance = lists.refill(group, groups[turn : turn + LOOK_AHEAD])
-        if distance < inf:
-            yield row, lists.take(group)
-
-
-def _closest_first(lists: Partners, rows: np.ndarray) -> Iterator[tuple[int, int]]:
-    """Keep the groups in a heap by the distance to their nearest partner when last seen.
-
-    Partners only ever leave, so a stale distance is too small, and is put right at the top.
-    """
-    waiting: dict[int, list[int]] = {}
-    leaders = lists.space.groups.leader[rows]
-    for row, group in zip(rows[::-1].tolist(), leaders[::-1].tolist(), strict=True):
-        waiting.setdefault(group, []).append(row)
-    heap = list(zip(lists.refresh(list(waiting)), waiting, strict=True))
-    heapify(heap)
-    level: list[tuple[int, int]] = []  # the groups tied for closest, by their lowest waiting row
-
-    def still_within(limit: float, group: int) -> bool:
-        """Whether the group has a partner so near. If not, it goes back on the heap."""
-        distance = lists.nearest(group)
-        if distance is None:
-            ahead = [heappop(heap)[1] for _ in range(min(LOOK_AHEAD, len(heap)))]
-            distance = lists.refill(group, [other for _, other in level[:LOOK_AHEAD]] + ahead)
-            for other in ahead:
-                heappush(heap, (lists.bound(other), other))
-        if limit < distance < inf:
-            heappush(heap, (distance, group))
-        return distance <= limit
-
-    while heap and heap[0][0] < inf:
-        limit = heap[0][0] + lists.space.tie
-        while heap and heap[0][0] <= limit:
-            group = heappop(heap)[1]
-            if still_within(limit, group):
-                heappush(level, (waiting[group][-1], group))
-        contested = False
-        while level:
-            row, group = heappop(level)
-            if contested and not still_within(limit, group):
-                lists.ties += 1  # an equally near unit in a lower row took its partner
-                continue
-            yield row, lists.take(group)
-            contested = True
-            waiting[group].pop()
-            if waiting[group]:
-                heappush(level, (waiting[group][-1], group))
+    if large.is_quicker(shuffled, focal, others):
+        ends, ties = large.greedy_pairs(shuffled, focal, others, order, ratio, progress)
+    else:
+        pairs, ties = greedy_pairs(shuffled.matrix(focal, others), order, ratio, space.tie)
+        i, j = np.array(pairs, dtype=np.intp).reshape(-1, 2).T
+        ends = np.array([focal[i], others[j]])
+    progress("Matching", ends.shape[1], ends.shape[1])
+    units, partners = rows[ends[::-1] if swap else ends]
+    return Matches.of_pairs(n, units, partners, space.between(units, partners), ties=ties)

@@ -27,10 +27,10 @@ def assign_on_line(space: Space, split: int, ratio: int) -> np.ndarray | None:
     if np.maximum(high - low, 0).sum() > MAX_CHOICES:
         return None
     # One more pair shifts a chain of others along, which costs less than twice the whole range.
-    prizes = np.where(np.arange(len(rows)) % ratio, 1, 2) * (3 * np.ptp(x) or 1)
+    rewards = np.where(np.arange(len(rows)) % ratio, 1, 2) * (3 * np.ptp(x) or 1)
     active = np.flatnonzero(high > low)
     windows = list(zip(low[active].tolist(), high[active].tolist(), strict=True))
-    choices = _sweep(x[rows[active]], x[columns], prizes[active], windows)
+    choices = _sweep(x[rows[active]], x[columns], rewards[active], windows)
 
     pairs, end = [], len(columns)  # only the columns before `end` are still to be given out
     for row, (start, stop), packed in zip(
@@ -46,16 +46,16 @@ def assign_on_line(space: Space, split: int, ratio: int) -> np.ndarray | None:
 
 
 def _sweep(
-    x: np.ndarray, y: np.ndarray, prizes: np.ndarray, windows: list[tuple[int, int]]
+    x: np.ndarray, y: np.ndarray, rewards: np.ndarray, windows: list[tuple[int, int]]
 ) -> list[np.ndarray]:
     """For each x and each y of its window: whether the best matching up to that y pairs this x,
     and whether that y is the best partner for it so far.
     """
     best = np.zeros(len(y) + 1)  # the most that the rows so far can gain from the first j columns
     filled, choices = 0, []
-    for value, prize, (start, stop) in zip(x.tolist(), prizes.tolist(), windows, strict=True):
+    for value, reward, (start, stop) in zip(x.tolist(), rewards.tolist(), windows, strict=True):
         best[filled + 1 : stop + 1], filled = best[filled], stop
-        paired = best[start:stop] + prize - np.abs(y[start:stop] - value)
+        paired = best[start:stop] + reward - np.abs(y[start:stop] - value)
         running, without = np.maximum.accumulate(paired), best[start + 1 : stop + 1]
         choices.append(np.packbits([running > without, paired == running], axis=1))
         np.maximum(without, running, out=without)
@@ -74,7 +74,7 @@ def _windows(space: Space, rows: np.ndarray, columns: np.ndarray) -> tuple[np.nd
     high = np.maximum.accumulate(ahead) + turn + 1
     for values, width in [
         (x, space.caliper),
-        *((band.values, band.width) for band in space.column_calipers),
+        *((c.values, c.width) for c in space.column_calipers),
     ]:
         low = np.maximum(low, values[columns].searchsorted(values[rows] - width, "left"))
         high = np.minimum(high, values[columns].searchsorted(values[rows] + width, "right"))

@@ -11,11 +11,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from mahaedu.matching._large import thresholds
 from mahaedu.matching.matches import Matches
-from mahaedu.matching.space import CROWD, Space
+from mahaedu.matching.row_groups import RowGroups, count_up
+from mahaedu.matching.space import Space
 
-from .groups import Groups, within
-from .search import BATCH, Found, Pool
+from .search import Neighbours, Pool
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -56,32 +57,34 @@ class Runs(Matches):
 
 
 class RunSearch:
-    """The search for runs along the band with the most values. Cells agree in the other bands."""
+    """The search for runs along the caliper with the most values. Cells agree in the others."""
 
     def __init__(self, space: Space) -> None:
-        *others, self.band = sorted(
-            space.column_calipers, key=lambda band: len(pd.unique(band.values))
+        *others, self.caliper = sorted(
+            space.column_calipers, key=lambda c: len(pd.unique(c.values))
         )
         self.space, self.coarse = space, replace(space, column_calipers=tuple(others))
 
     def is_worthwhile(self) -> bool:
-        """Whether the cells are few, or else the band leaves the average row a crowd of ties."""
-        sizes = np.bincount(self.coarse.groups.leader, self.space.groups.size > 0)
-        values = np.sort(self.band.values)
-        above = values.searchsorted(values + self.band.width, "right") - np.arange(len(values))
+        """Whether the cells are few, or else the caliper leaves the average row many ties."""
+        sizes = np.bincount(self.coarse.identical.first, self.space.identical.size > 0)
+        values = np.sort(self.caliper.values)
+        above = values.searchsorted(values + self.caliper.width, "right") - np.arange(len(values))
         ties = np.average(sizes, weights=sizes) * min(2 * above.mean() / len(values), 1)
-        return bool(max(sizes[sizes > 0].mean(), ties) >= CROWD)
+        return bool(max(sizes[sizes > 0].mean(), ties) >= thresholds.MANY_TIES)
 
-    def nearest(self, queries: np.ndarray, targets: np.ndarray, k: int) -> tuple[np.ndarray, Found]:
+    def nearest(
+        self, queries: np.ndarray, targets: np.ndarray, k: int
+    ) -> tuple[np.ndarray, Neighbours]:
         """All rows in order, and each query's runs of them up to its k-th target and its ties."""
-        values, width, n = self.band.values, self.band.width, len(self.band.values)
-        cells, in_order = self.coarse.groups.split(targets), np.sort(values)
-        keys = cells.leader * n + in_order.searchsorted(values)
+        values, width, n = self.caliper.values, self.caliper.width, len(self.caliper.values)
+        cells, in_order = self.coarse.identical.split(targets), np.sort(values)
+        keys = cells.first * n + in_order.searchsorted(values)
         rows = np.argsort(keys, kind="stable")
         low = in_order.searchsorted(values[queries] - width, "left")
         high = in_order.searchsorted(values[queries] + width, "right")
         keys, window = keys[rows], np.column_stack([low, high])
-        first, last = Pool(replace(self.space, column_calipers=(self.band,)), targets).windows(
+        first, last = Pool(replace(self.space, column_calipers=(self.caliper,)), targets).windows(
             queries
         )
         need = np.minimum(k, last - first)
@@ -91,11 +94,11 @@ class RunSearch:
         parts = [(np.empty(0, dtype=np.intp), np.empty((0, 2), dtype=np.intp), np.empty(0))]
         while len(waiting):  # look in ever more cells, until they hold enough
             again = []
-            for batch in np.array_split(waiting, 1 + len(waiting) * ask // BATCH):
+            for batch in np.array_split(waiting, 1 + len(waiting) * ask // thresholds.SEARCH_BATCH):
                 found = _nearest_cells(pool, cells, queries[batch], ask)
                 runs = keys.searchsorted(found.row[:, None] * n + window[batch[found.query]])
                 sizes, seen = runs[:, 1] - runs[:, 0], np.bincount(found.query, None, len(batch))
-                held = np.bincount(found.query, sizes * (within(seen) < ask), len(batch))
+                held = np.bincount(found.query, sizes * (count_up(seen) < ask), len(batch))
                 done = (held >= need[batch]) | (seen < ask)
                 keep = done[found.query] & (sizes > 0)
                 parts.append((batch[found.query[keep]], runs[keep], found.distance[keep]))
@@ -103,14 +106,14 @@ class RunSearch:
             waiting, ask = np.concatenate(again), 4 * ask
         query, runs, distance = map(np.concatenate, zip(*parts, strict=True))
         order = np.argsort(query, kind="stable")
-        return rows, Found(query[order], runs[order], distance[order])
+        return rows, Neighbours(query[order], runs[order], distance[order])
 
 
-def _nearest_cells(pool: Pool, cells: Groups, queries: np.ndarray, k: int) -> Found:
+def _nearest_cells(pool: Pool, cells: RowGroups, queries: np.ndarray, k: int) -> Neighbours:
     """Search once for each cell of the queries, and give every query its cell's answer."""
-    own, which = np.unique(cells.leader[queries], return_inverse=True)
+    own, which = np.unique(cells.first[queries], return_inverse=True)
     found = pool.nearest(own, k)
     counts = np.bincount(found.query, minlength=len(own))[which]
     query = np.repeat(np.arange(len(queries)), counts)
-    at = found.query.searchsorted(which)[query] + within(counts)
-    return Found(query, found.row[at], found.distance[at])
+    at = found.query.searchsorted(which)[query] + count_up(counts)
+    return Neighbours(query, found.row[at], found.distance[at])

@@ -24,64 +24,59 @@ def combine(keys: Iterable[np.ndarray], n: int) -> np.ndarray:
     return codes
 
 
-def within(sizes: np.ndarray) -> np.ndarray:
+def count_up(sizes: np.ndarray) -> np.ndarray:
     """Count up from 0 inside each of consecutive runs.
 
-    >>> within(np.array([2, 0, 3]))
+    >>> count_up(np.array([2, 0, 3]))
     array([0, 1, 0, 1, 2])
     """
     return np.arange(sizes.sum()) - np.repeat(sizes.cumsum() - sizes, sizes)
 
 
-class Groups:
-    """A partition of the rows. Each group goes by the number of its lowest row, its leader.
+class RowGroups:
+    """A partition of the rows. Each group goes by the number of its first row.
 
     Attributes
     ----------
-    leader : (n,) array
-        The group of each row.
+    first : (n,) array
+        The first row of each row's group.
     size : (n,) array
-        The number of rows that each row leads: 0 unless it is a leader.
+        The size of the group that starts at each row, or 0 if none does.
     """
 
     def __init__(self, codes: np.ndarray) -> None:
         n = len(codes)
-        first = np.full(codes.max() + 1, n)
-        np.minimum.at(first, codes, np.arange(n))
-        self.leader = first[codes]
-        self.size = np.bincount(self.leader, minlength=n)
+        lowest = np.full(codes.max() + 1, n)
+        np.minimum.at(lowest, codes, np.arange(n))
+        self.first = lowest[codes]
+        self.size = np.bincount(self.first, minlength=n)
 
     def among(self, rows: np.ndarray) -> np.ndarray:
-        """The leaders of these rows' groups, in order."""
-        return np.flatnonzero(np.bincount(self.leader[rows], minlength=1))
+        """The first rows of these rows' groups, in order."""
+        return np.flatnonzero(np.bincount(self.first[rows], minlength=1))
 
-    def split(self, rows: np.ndarray) -> "Groups":
-        """Groups that lie wholly inside or wholly outside these rows."""
-        inside = np.zeros(len(self.leader), dtype=bool)
+    def split(self, rows: np.ndarray) -> "RowGroups":
+        """RowGroups that lie wholly inside or wholly outside these rows."""
+        inside = np.zeros(len(self.first), dtype=bool)
         inside[rows] = True
-        if np.array_equal(inside, inside[self.leader]):
+        if np.array_equal(inside, inside[self.first]):
             return self
-        return Groups(combine([self.leader, inside], len(inside)))
+        return RowGroups(combine([self.first, inside], len(inside)))
 
-    def member(self, leaders: np.ndarray, places: np.ndarray) -> np.ndarray:
+    def member(self, firsts: np.ndarray, places: np.ndarray) -> np.ndarray:
         """The row at each place, counted from 0, of each group."""
-        return self._in_order[self._start[leaders] + places]
-
-    def members(self, leaders: np.ndarray) -> np.ndarray:
-        """All the rows of these groups, group after group."""
-        sizes = self.size[leaders]
-        return self.member(np.repeat(leaders, sizes), within(sizes))
+        return self._in_order[self._start[firsts] + places]
 
     def successors(self) -> np.ndarray:
         """The next row of each row's group, or -1 for the last."""
-        rows, following = self._in_order, np.full(len(self.leader), -1)
-        together = np.flatnonzero(self.leader[rows[1:]] != rows[1:])
+        rows, following = self._in_order, np.full(len(self.first), -1)
+        together = np.flatnonzero(self.first[rows[1:]] != rows[1:])
         following[rows[together]] = rows[together + 1]
         return following
 
     @cached_property
     def _in_order(self) -> np.ndarray:
-        return np.argsort(self.leader, kind="stable")
+        return np.argsort(self.first, kind="stable")
 
     @cached_property
     def _start(self) -> np.ndarray:

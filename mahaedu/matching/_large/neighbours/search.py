@@ -1,28 +1,27 @@
 """Find each row's nearest allowed partners, ties included, without the matrix of all distances."""
 
+import os
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from scipy.spatial import KDTree
 
+from mahaedu.matching._large import thresholds
+from mahaedu.matching._large.shapes import has_many_ties
+from mahaedu.matching.row_groups import count_up
 from mahaedu.matching.space import Space
 from mahaedu.progress import Progress, silent
 
-from .groups import within
 from .scan import Scanner
 
 #: The most candidate pairs that one search may hold. They take about 1 GB.
 MAX_CANDIDATES = 20_000_000
-#: The most candidate pairs asked for in one batch.
-BATCH = 1 << 17
-#: Up to this many distances, computing them all is quicker than setting up a search.
-TINY = 20_000
 
 
 @dataclass(frozen=True, eq=False)
-class Found:
-    """Candidates in order of query, then distance. ``query`` is a position among the queries.
+class Neighbours:
+    """Neighbours in order of query, then distance. ``query`` is a position among the queries.
 
     A search for runs of rows gives the start and the stop of each run as its ``row``.
     """
@@ -35,85 +34,93 @@ class Found:
 class Pool:
     """Rows to choose partners from. Clear ``free[row]`` to withdraw one.
 
-    The rows are sorted by stratum and then by the tightest band, so that a query's possible
-    partners lie in one window. A short window is scanned. A long one is searched with a k-d tree,
-    unless there are so many columns that the tree would visit most of it anyway.
+    The rows are sorted by stratum and then by the column with the tightest caliper, so that a
+    query's possible partners lie in one window. A short window is scanned. A long one is searched
+    with a k-d tree, unless there are so many columns that the tree would visit most of it anyway.
     """
 
     def __init__(self, space: Space, rows: np.ndarray) -> None:
         self.space = space
         self.free = np.zeros(len(space.points), dtype=bool)
         self.free[rows] = True
-        bands = sorted(
-            space.column_calipers, key=lambda band: band.width / (band.values.std() or np.inf)
-        )
-        self._band = bands[0] if bands else None
-        self._other_bands = replace(space, column_calipers=tuple(bands[1:]))
+        calipers = list(space.column_calipers)
+        if len(calipers) > 1:
+            calipers.sort(key=lambda caliper: caliper.width / (caliper.values.std() or np.inf))
+        self._caliper = calipers[0] if calipers else None
+        self._other_calipers = replace(space, column_calipers=tuple(calipers[1:]))
         self._keys = np.zeros(len(rows), dtype=np.intp)
-        if self._band:
-            rows = rows[np.argsort(self._band.values[rows])]
-            self._values, self._keys = self._band.values[rows], np.arange(len(rows))
+        if self._caliper:
+            rows = rows[np.argsort(self._caliper.values[rows])]
+            self._values, self._keys = self._caliper.values[rows], np.arange(len(rows))
         if space.strata is not None:
             self._keys += space.strata[rows] * len(self.free)
             order = np.argsort(self._keys, kind="stable")
             rows, self._keys = rows[order], self._keys[order]
         self.rows = rows
         self._tree: KDTree | None = None
-        self._planted = rows
-        self._wasted = 0.0
+        self._in_tree = rows
+        self._wasted = 0.0  # the cost of the searches that a new tree might have spared
 
-    def nearest(self, queries: np.ndarray, k: int, progress: Progress = silent) -> Found:
+    def nearest(self, queries: np.ndarray, k: int, progress: Progress = silent) -> Neighbours:
         """Each query's k nearest free rows and all tied with the last; fewer if there are fewer."""
-        if len(queries) * len(self.rows) <= TINY and self.space.strata is None:
+        if len(queries) * len(self.rows) <= thresholds.SEARCH_MATRIX:
             return self._from_matrix(queries, k)
-        if len(queries) > 4096 and self.space.is_crowded():  # a sample foretells a flood of ties
+        if len(queries) > 4096 and has_many_ties(self.space):  # refuse early, from a sample
             _require_room(len(self.nearest(queries[::64], k).row) * 50)
         low, high = self.windows(queries)
         parts, held = [], 0
-        step = max(1, min(BATCH // k, 4096))
-        planned = float(np.maximum(high - low - self._tree_cost(k + 1), 0).sum())
+        step = max(1, min(thresholds.SEARCH_BATCH // k, 1 << 14))
+        saving = float(np.maximum(high - low - self._tree_cost(k + 1), 0).sum())
         for start in range(0, len(queries), step):
             batch = slice(start, start + step)
-            found = self._search(queries[batch], low[batch], high[batch], k, planned)
+            found = self._search(queries[batch], low[batch], high[batch], k, saving)
             parts.append((found.query + start, found.row, found.distance))
             held += len(found.row)
             _require_room(held)
             progress("Finding neighbours", min(start + step, len(queries)), len(queries))
-        return Found(*_join(parts))
+        return Neighbours(*_join(parts))
 
     def windows(
         self, queries: np.ndarray, width: float | None = None
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Where each query's stratum and tightest band (or this width of it) lie in ``rows``."""
+        """The part of ``rows`` in each query's stratum and tightest caliper, or this width."""
         low, high = np.zeros(len(queries), dtype=np.intp), np.ones(len(queries), dtype=np.intp)
-        if self._band:
-            values, width = self._band.values[queries], self._band.width if width is None else width
+        if self._caliper:
+            values, width = (
+                self._caliper.values[queries],
+                self._caliper.width if width is None else width,
+            )
             low = self._values.searchsorted(values - width, "left")
             high = self._values.searchsorted(values + width, "right")
+            if self.space.strata is None:
+                return low, high
         base = 0 if self.space.strata is None else self.space.strata[queries] * len(self.free)
         return self._keys.searchsorted(base + low), self._keys.searchsorted(base + high)
 
-    def _from_matrix(self, queries: np.ndarray, k: int) -> Found:
+    def _from_matrix(self, queries: np.ndarray, k: int) -> Neighbours:
         rows = self.rows[self.free[self.rows]]
         table = self.space.matrix(queries, rows)
         kth = np.partition(table, k - 1)[:, k - 1 : k] if k < len(rows) else np.array(np.inf)
-        query, column = np.nonzero((table <= self.space.reach(kth)) & (table < np.inf))
+        query, column = np.nonzero((table <= self.space.tie_limit(kth)) & (table < np.inf))
         distance = table[query, column]
         order = np.lexsort((distance, query))
-        return Found(query, rows[column[order]], distance[order])
+        return Neighbours(query, rows[column[order]], distance[order])
 
     def _search(
         self, queries: np.ndarray, low: np.ndarray, high: np.ndarray, k: int, saving: float
-    ) -> Found:
+    ) -> Neighbours:
         """Ask the tree for ever more neighbours while that is cheaper than scanning."""
         left, parts, ask = np.flatnonzero(high > low), [], k + 1
-        share = self._share_in_band(queries, low, high)
+        share = self._share_allowed(queries, low, high)
         while self._tree is not None or saving > self._building_cost():
             cost = self._tree_cost(ask)
             cheaper = (high - low)[left] > cost
             if not cheaper.any():
                 break
             chosen = left[cheaper & (share[left] * ask >= k)]
+            if len(chosen) > thresholds.QUERIES_PER_THREAD:
+                # Queries in the order of a tree of their own find the same leaves in the cache.
+                chosen = chosen[_tree_of(self._with_stratum_axis(queries[chosen])).indices]
             if len(chosen):
                 self._wasted += cost * len(chosen) if ask > k + 1 else 0
                 done, found = self._ask_tree(queries[chosen], k, ask)
@@ -131,7 +138,7 @@ class Pool:
                 _require_room(held)
         query, row, distance = _join(parts)
         order = np.argsort(query, kind="stable")
-        return Found(query[order], row[order], distance[order])
+        return Neighbours(query[order], row[order], distance[order])
 
     def _trim(
         self, query: np.ndarray, row: np.ndarray, distance: np.ndarray, k: int
@@ -141,47 +148,49 @@ class Pool:
         order = order[np.argsort(query[order].astype(np.uint16), kind="stable")]
         query, row, distance = query[order], row[order], distance[order]
         counts = np.bincount(query)
-        kth = np.flatnonzero(within(counts) == k - 1)
+        kth = np.flatnonzero(count_up(counts) == k - 1)
         limit = np.full(len(counts), self.space.caliper)
-        limit[query[kth]] = np.minimum(self.space.reach(distance[kth]), self.space.caliper)
+        limit[query[kth]] = np.minimum(self.space.tie_limit(distance[kth]), self.space.caliper)
         keep = distance <= limit[query]
         return query[keep], row[keep], distance[keep]
 
-    def _ask_tree(self, queries: np.ndarray, k: int, ask: int) -> tuple[np.ndarray, Found]:
+    def _ask_tree(self, queries: np.ndarray, k: int, ask: int) -> tuple[np.ndarray, Neighbours]:
         """Which queries their ``ask`` nearest rows settle, and the candidates of those."""
         if self._tree is None or self._wasted > self._building_cost():
-            self._plant()
+            self._build_tree()
         assert self._tree is not None
         bound = min(self.space.caliper, self._diameter) * (1 + 1e-12) + self.space.tie
-        distance, at = self._tree.query(self._lifted(queries), ask, distance_upper_bound=bound)
-        row = self._planted.take(at, mode="clip")
+        threads = min(os.cpu_count() or 1, len(queries) // thresholds.QUERIES_PER_THREAD) or 1
+        distance, at = self._tree.query(
+            self._with_stratum_axis(queries), ask, distance_upper_bound=bound, workers=threads
+        )
+        row = self._in_tree.take(at, mode="clip")
         allowed = (distance <= min(self.space.caliper, bound)) & self.free[row]
         allowed &= np.logical_not(self.space.outside_column_calipers(queries[:, None], row))
         kth = np.where(allowed & (allowed.cumsum(axis=1) == k), distance, np.inf).min(axis=1)
-        limit = self.space.reach(kth)
+        limit = self.space.tie_limit(kth)
         done = (distance[:, -1] > limit) | (distance[:, -1] == np.inf)
         keep = allowed & done[:, None] & (distance <= limit[:, None])
-        return done, Found(keep.nonzero()[0], row[keep], distance[keep])
+        return done, Neighbours(keep.nonzero()[0], row[keep], distance[keep])
 
-    def _plant(self) -> None:
-        """Build the tree on the free rows: once, and again when withdrawn rows clog it."""
+    def _build_tree(self) -> None:
+        """Build the tree on the free rows: once, and again when withdrawn rows slow it down."""
         free = self.rows[self.free[self.rows]]
-        if self._tree is None or 0 < len(free) < len(self._planted):
-            self._planted = free if len(free) else self.rows[:1]
-            points = self._lifted(self._planted)
-            self._tree = KDTree(points, leafsize=32, balanced_tree=False, compact_nodes=False)
+        if self._tree is None or 0 < len(free) < len(self._in_tree):
+            self._in_tree = free if len(free) else self.rows[:1]
+            self._tree = _tree_of(self._with_stratum_axis(self._in_tree))
         self._wasted = 0.0
 
-    def _lifted(self, rows: np.ndarray) -> np.ndarray:
+    def _with_stratum_axis(self, rows: np.ndarray) -> np.ndarray:
         """Points with one more coordinate, which sets the strata out of each other's reach."""
         points = self.space.points.take(rows, axis=0)
         if self.space.strata is None:
             return points
         return np.column_stack([points, self.space.strata[rows] * 2 * self._diameter])
 
-    def _share_in_band(self, queries: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
-        """A generous guess at the share of a query's neighbours that the band allows."""
-        if not self._band or self.space.points.shape[1] == 1:
+    def _share_allowed(self, queries: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
+        """A generous guess at the share of a query's neighbours that the caliper allows."""
+        if not self._caliper or self.space.points.shape[1] == 1:
             return np.ones(len(queries))
         base = np.zeros(1) if self.space.strata is None else self.space.strata[queries]
         ends = self._keys.searchsorted(np.array([base, base + 1]).astype(np.intp) * len(self.free))
@@ -190,10 +199,10 @@ class Pool:
     def _tree_cost(self, ask: int) -> float:
         """About how many rows can be scanned in the time of one tree query."""
         p = min(self.space.points.shape[1], 30)
-        return 250 * ask + 300 * 1.9**p * ask**0.5
+        return thresholds.TREE_QUERY * (ask + thresholds.TREE_GROWTH**p * ask**0.5)
 
     def _building_cost(self) -> float:
-        return 300.0 * len(self.rows) + 200_000
+        return thresholds.TREE_BUILDING * (len(self.rows) + 600)
 
     @cached_property
     def _diameter(self) -> float:
@@ -202,7 +211,11 @@ class Pool:
 
     @cached_property
     def _scanner(self) -> Scanner:
-        return Scanner(self.space, self.rows, self._other_bands)
+        return Scanner(self.space, self.rows, self._other_calipers)
+
+
+def _tree_of(points: np.ndarray) -> KDTree:
+    return KDTree(points, thresholds.LEAF_SIZE, balanced_tree=False, compact_nodes=False)
 
 
 def _join(parts: list[tuple[np.ndarray, np.ndarray, np.ndarray]]) -> list[np.ndarray]:

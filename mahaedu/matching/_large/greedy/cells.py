@@ -8,31 +8,28 @@ import numpy as np
 
 from mahaedu.matching.space import Space
 
-from .partners import Partners
-
-#: The most cells, in both arms, that are all ranked against each other.
-MAX_CELLS = 2_000
+from .partners import FreePartners
 
 
-class InCells(Partners):
+class InCells(FreePartners):
     """Thousands of partners may be tied, and yet differ in whom the calipers allow them.
 
-    Those at one point, a cell, are kept in order of the first band. So the allowed ones are a
-    slice, and the lowest free row is its minimum.
+    Those at one point, a cell, are kept in order of the first caliper's column. So the allowed ones
+    are a slice, and the lowest free row is its minimum.
     """
 
     def __init__(self, space: Space, others: np.ndarray) -> None:
         super().__init__(space)
-        self._band, self._rest = (
+        self._caliper, self._rest = (
             space.column_calipers[0],
             replace(space, column_calipers=space.column_calipers[1:]),
         )
-        cell = space.cells.leader
-        self._rows = others[np.lexsort((self._band.values[others], cell[others]))]
+        cell = space.cells.first
+        self._rows = others[np.lexsort((self._caliper.values[others], cell[others]))]
         self._free = self._rows.copy()  # a row that is used up becomes len(cell)
         self._place = np.zeros(len(cell), dtype=np.intp)
         self._place[self._rows] = np.arange(len(others))
-        self._values = self._band.values[self._rows]
+        self._values = self._caliper.values[self._rows]
         self._cells, starts = np.unique(cell[self._rows], return_index=True)
         self._ends = np.append(starts, len(others)).tolist()
         self._ranked: dict[int, list[tuple[float, int]]] = {}
@@ -58,7 +55,7 @@ class InCells(Partners):
 
     def _rank(self, group: int) -> list[tuple[float, int]]:
         """The cells that the strata and the caliper allow, nearest first."""
-        space, own = self.space, int(self.space.cells.leader[group])
+        space, own = self.space, int(self.space.cells.first[group])
         if own not in self._ranked:
             distance = space.between(np.full(len(self._cells), own), self._cells)
             allowed = distance <= space.caliper
@@ -69,7 +66,7 @@ class InCells(Partners):
         return self._ranked[own]
 
     def _choices(self, group: int, cell: int) -> np.ndarray:
-        start, value, width = self._ends[cell], self._band.values[group], self._band.width
+        start, value, width = self._ends[cell], self._caliper.values[group], self._caliper.width
         values = self._values[start : self._ends[cell + 1]]
         low, high = values.searchsorted(value - width), values.searchsorted(value + width, "right")
         rows = self._free[start + low : start + high]

@@ -1,0 +1,1 @@
+"""Greedy matching that keeps track of each unit's nearest free partner."""

@@ -1,0 +1,1 @@
+"""Searches for the nearest neighbours, on which all the other large-problem code relies."""
