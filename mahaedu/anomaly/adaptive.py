@@ -22,8 +22,10 @@ FEWEST_SCORES = 50
 MOST_TESTED = 2000
 #: The standard errors by which the scores may differ from the law.
 TOLERANCE = 1.7
-#: The chance that a smooth tail shows a gap as wide as one that `without_outliers` acts on.
-GAP_CHANCE = 1e-6
+#: The chance that a smooth tail has, at any one rank, a gap that `without_outliers` acts on.
+GAP_CHANCE = 1e-5
+#: However sure it is, a gap must also span this factor in D².
+GAP_SPAN = 1.3
 
 
 def agrees_with(law: Law, scores: Floats) -> bool:
@@ -73,7 +75,7 @@ def without_outliers(scores: Floats, law: Law) -> Floats:
     """The sorted scores, less any group that the law flags and that a gap parts from the rest.
 
     A heavy tail thins out gradually. Outliers, however many, lie beyond a stretch that is nearly
-    empty, where a few neighbouring gaps add up to far more than is usual.
+    empty: a run of gaps that are far wider than the usual gap, and than those beyond the run.
     """
     n = len(scores)
     gaps = _scaled_gaps(scores[::-1])[: n // 2]
@@ -81,14 +83,25 @@ def without_outliers(scores: Floats, law: Law) -> Floats:
     usual = np.median(gaps) / math.log(2)  # the mean of an exponential law, from its median
     if not (flagged and usual):
         return scores
-    totals = np.append(0, gaps[:flagged].cumsum()) / usual
-    outliers = 0
+    totals = np.append(0, gaps[:flagged].cumsum())
+    expected = np.maximum(usual, totals / np.arange(len(totals)).clip(1))
+    highest = scores[::-1][: len(totals)]
     for width in (1, 4, 16):
-        sums = totals[width:] - totals[:-width]
+        sums = (totals[width:] - totals[:-width]) / expected[:-width]
+        sums[highest[:-width] < GAP_SPAN * highest[width:]] = 0
         if len(sums) and sums.max() > special.gammainccinv(width, GAP_CHANCE):
             first = sums.argmax()
-            outliers = max(outliers, first + gaps[first : first + width].argmax() + 1)
-    return scores[: n - outliers]
+            rest = scores[: n - first - gaps[first : first + width].argmax() - 1]
+            # There may be a nearer group too.
+            return without_outliers(rest, law) if len(rest) >= FEWEST_SCORES else rest
+    return scores
+
+
+def has_rare_values(rows: Floats) -> bool:
+    """Whether some column mostly has one value. Its other values lie beyond a gap by nature."""
+    ordered = np.sort(rows[:: 1 + len(rows) // MOST_TESTED], axis=0)
+    half = len(ordered) // 2
+    return bool((ordered[half:] == ordered[: len(ordered) - half]).any())
 
 
 def has_heavy_tail(law: Law, scores: Floats) -> bool:
@@ -103,5 +116,5 @@ def has_heavy_tail(law: Law, scores: Floats) -> bool:
 
 
 def _scaled_gaps(highest_first: Floats) -> Floats:
-    """i × ln(i-th score / next score). Under a power law: independent, exponential, mean = slope."""
+    """i × ln(i-th score / next). Under a power law these are exponential, with mean the slope."""
     return -np.diff(np.log(np.maximum(highest_first, 1e-12))) * np.arange(1, len(highest_first))

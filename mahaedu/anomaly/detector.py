@@ -148,7 +148,7 @@ class Detector:
 
     @property
     def is_empirical(self) -> bool:
-        """Whether the laws follow the baseline's own distances, in place of a normal population's."""
+        """Whether the laws follow the baseline's own distances, and not a normal population's."""
         return self._scorer.is_empirical
 
     @property
@@ -165,7 +165,7 @@ class Detector:
     def baseline_scores(self) -> pd.DataFrame:
         """The table of `score` for the rows it was fitted on, under the law for such rows.
 
-        With shrinkage, each row's D² is measured from the other rows alone, unless the cutoff is χ².
+        With shrinkage, a row's D² is measured from the other rows alone, unless the cutoff is χ².
         """
         squared = self._scorer.baseline_squared.copy()
         return self._table(squared, self.baseline_law.p_value(squared), self._baseline.index)
@@ -293,8 +293,8 @@ class Detector:
             reason = "The baseline's distances do not follow the normal law"
         elif self._cutoff != "adaptive":
             reason = "Rows are taken to be normal"
-        elif n < FEWEST_SCORES:
-            reason = f"Rows are taken to be normal, since a check needs {FEWEST_SCORES}"
+        elif not self._scorer.is_checked:
+            reason = f"Rows are taken to be normal, since a check needs {FEWEST_SCORES} good ones"
         else:
             reason = "The baseline's distances agree with the normal law"
         lines = [

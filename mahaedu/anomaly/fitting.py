@@ -14,7 +14,7 @@ from mahaedu.covariance.robust.corrections import KEPT_SHARE, consistency_factor
 from mahaedu.geometry.estimate import Estimate
 from mahaedu.geometry.whitening import Whitening
 
-from .adaptive import FEWEST_SCORES, agrees_with, empirical_law, has_heavy_tail, without_outliers
+from .adaptive import FEWEST_SCORES, agrees_with, empirical_law, has_heavy_tail, has_rare_values, without_outliers
 from .held_out import (
     FEWEST_ROWS,
     AsFitted,
@@ -59,7 +59,8 @@ class Scorer:
     baseline_squared: Floats
     baseline_law: Law
     law: Law
-    is_empirical: bool = False
+    is_checked: bool = False  # whether the normal law was tested against the baseline
+    is_empirical: bool = False  # whether it failed, and was replaced
 
     @classmethod
     def of(cls, baseline: Floats, estimate: Estimate, cutoff: Cutoff) -> "Scorer":
@@ -84,20 +85,21 @@ class Scorer:
             laws = mcd_laws(n, p, estimate.h, len(estimate.kept))
         else:
             laws = FittedRow(n, p), NewRow(n, p)
-        normal = cls(estimate, whitening, squared, *laws)
-        return normal._adapted() if cutoff == "adaptive" and n >= FEWEST_SCORES else normal
+        usable = len(estimate.kept) if isinstance(estimate, RobustEstimate) else n
+        is_checked = cutoff == "adaptive" and usable >= FEWEST_SCORES
+        normal = cls(estimate, whitening, squared, *laws, is_checked=is_checked)
+        return normal._adapted(baseline) if is_checked else normal
 
-    def _adapted(self) -> "Scorer":
+    def _adapted(self, baseline: Floats) -> "Scorer":
         """This scorer, or one with the baseline's own laws if the baseline contradicts these."""
         estimate, scores = self.estimate, np.sort(self.baseline_squared)
-        is_robust = isinstance(estimate, RobustEstimate)
-        if is_robust:  # the baseline is not trusted, and its outliers must not set the cutoff
+        if not has_rare_values(baseline):
             scores = without_outliers(scores, self.baseline_law)
         if agrees_with(self.baseline_law, scores):
             return self
 
         baseline_law: Law
-        if isinstance(estimate, RobustEstimate):
+        if isinstance(estimate, RobustEstimate):  # it expects outliers, so it needs more proof
             reaches_cutoff = np.mean(scores > self.baseline_law.cutoff(0.01)) > 0.01
             if reaches_cutoff and not has_heavy_tail(self.baseline_law, scores):
                 return self
@@ -106,8 +108,8 @@ class Scorer:
         elif isinstance(estimate, ShrunkEstimate):  # its scores are held out already
             baseline_law = law = empirical_law(scores)
         else:
-            law = empirical_law(held_out_from_sample(scores, len(scores)))
-            baseline_law = AsFitted(law, len(scores))
+            law = empirical_law(held_out_from_sample(scores, len(baseline)))
+            baseline_law = AsFitted(law, len(baseline))
         return replace(self, baseline_law=baseline_law, law=law, is_empirical=True)
 
     def squared_distances(self, rows: Floats) -> Floats:

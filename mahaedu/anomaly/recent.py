@@ -8,7 +8,7 @@ from collections import deque
 
 import numpy as np
 
-from .adaptive import FEWEST_SCORES, agrees_with, empirical_law, without_outliers
+from .adaptive import FEWEST_SCORES, agrees_with, empirical_law, has_rare_values, without_outliers
 from .laws import Floats, Law, Tabulated
 
 #: How many of the latest scores are remembered: enough to count 20 beyond a cutoff for 0.1%.
@@ -42,14 +42,9 @@ class RecentScores:
         self._scores, self._new = scores_so_far[np.isfinite(scores_so_far)][-REMEMBERED:], []
         usual = np.sort(self._scores)
         if len(usual) >= FEWEST_SCORES:
-            if not self._has_rare_values():
+            if not has_rare_values(np.array(self.rows)):
                 usual = without_outliers(usual, normal)
             self.law = None if agrees_with(normal, usual) else empirical_law(usual)
             if self._forget_faults:
                 self._scores = self._scores[self._scores <= usual[-1]]
         self.due = max(FEWEST_BETWEEN, int(RENEWAL * len(self._scores)))
-
-    def _has_rare_values(self) -> bool:
-        """Whether some column mostly has one value. Its other values lie beyond a gap by nature."""
-        rows = np.array(self.rows)
-        return bool(((rows == np.median(rows, axis=0)).mean(axis=0) > 0.5).any())

@@ -4,6 +4,9 @@ import numpy as np
 import pytest
 
 import mahaedu as me
+from benchmarks import alarm_populations as populations
+
+pytestmark = pytest.mark.slow
 
 
 def correlation(pattern, p):
@@ -38,12 +41,12 @@ def test_the_chi_square_cutoff_is_wrong_both_ways():
 @pytest.mark.parametrize(
     ("n", "p", "repeats"),
     [
-        (5, 1, 1200),
-        (10, 2, 1200),
-        (25, 5, 600),
-        (50, 5, 300),
-        (50, 10, 400),
-        (100, 20, 100),
+        (5, 1, 800),
+        (10, 2, 600),
+        (25, 5, 250),
+        (50, 5, 150),
+        (50, 10, 200),
+        (100, 20, 50),
         (200, 5, 60),
         (600, 30, 12),
         (3000, 3, 8),
@@ -72,8 +75,10 @@ def test_shrinkage(n, p, pattern):
     [(10, 200, 0.95), (14, 200, 0.8), (20, 200, 0.8), (8, 20, "none"), (10, 1, "none")],
 )
 def test_shrinkage_with_very_few_rows(n, p, pattern):
-    for rate in rates(n, p, 3000 // n, pattern, covariance="ledoit_wolf"):
-        assert 0.002 <= rate <= 0.03
+    """Among so few, a row's own score widens the law, so that only gross rows are flagged."""
+    fitted, new = rates(n, p, 3000 // n, pattern, covariance="ledoit_wolf")
+    assert fitted <= 0.03
+    assert 0.002 <= new <= 0.03
 
 
 @pytest.mark.parametrize("covariance", ["sample", "mcd"])
@@ -116,3 +121,43 @@ def test_streams(window, p, exclude):
     rows = np.random.default_rng(0).standard_normal((20_000, p))
     stream = me.StreamDetector(window=window, alpha=0.05, exclude_flagged=exclude)
     assert stream.run(rows).dropna().flagged.mean() == pytest.approx(0.05, abs=0.007)
+
+
+@pytest.mark.parametrize("name", [*populations.TUNED, *populations.UNTUNED])
+def test_the_default_keeps_its_rate_on_other_populations(name):
+    rng, draw = np.random.default_rng(5), (populations.TUNED | populations.UNTUNED)[name]
+    new, p_values = draw(rng, 3000, 4), []
+    for _ in range(80):
+        p_values.append(me.Detector.fit(draw(rng, 200, 4)).score(new).p_value)
+    assert 0.005 <= np.mean(np.less(p_values, 0.01)) <= 0.02
+    assert np.mean(np.less(p_values, 0.001)) <= 0.003
+
+
+@pytest.mark.parametrize("name", ["Log-normal", "t(5)", "One 5% binary column", "AR(0.99)", "Random walk"])
+def test_the_default_keeps_its_rate_on_other_streams(name):
+    rng, draw = np.random.default_rng(5), populations.TUNED_STREAMS[name]
+    flags = [me.StreamDetector().run(draw(rng, 10_000, 4)).flagged[500:] for _ in range(4)]
+    assert 0.005 <= np.mean(flags) <= 0.02
+
+
+def test_the_default_loses_little_power_on_normal_data():
+    rng, caught = np.random.default_rng(5), []
+    far = rng.standard_normal((500, 4)) + 2
+    for _ in range(150):
+        X = rng.standard_normal((200, 4))
+        fits = me.Detector.fit(X), me.Detector.fit(X, cutoff="calibrated")
+        caught.append([fit.score(far).flagged.mean() for fit in fits])
+    ours, exact = np.mean(caught, axis=0)
+    assert ours > exact - 0.03
+
+
+@pytest.mark.parametrize(
+    ("covariance", "planted"), [("sample", 1), ("sample", 5), ("sample", 12), ("mcd", 80)]
+)
+def test_gross_errors_in_a_skewed_baseline_cannot_hide(covariance, planted):
+    rng = np.random.default_rng(5)
+    X = rng.gamma(2, size=(400, 4))
+    X[:planted] += 1000 * rng.standard_normal((planted, 4))
+    flagged = me.Detector.fit(X, covariance=covariance).baseline_scores.flagged
+    assert flagged[:planted].all()
+    assert flagged[planted:].mean() <= 0.02

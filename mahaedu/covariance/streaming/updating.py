@@ -74,7 +74,7 @@ class RunningFit:
         return squared if math.isfinite(squared) else math.inf
 
     def change(self, z: np.ndarray, sign: int) -> bool:
-        """Add (+1) or remove (-1) a whitened row. False if that costs too many digits: fit afresh."""
+        """Add (+1) or remove (-1) a whitened row. False if digits are at risk: then fit afresh."""
         d, c = z - self.mean, sign * self.n / (self.n + sign)
         u = self.inverse.dot(d)
         growth = 1 + c * float(d.dot(u))  # the determinant changes by this factor

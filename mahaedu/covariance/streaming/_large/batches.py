@@ -43,7 +43,7 @@ def running_lengths(start: np.ndarray, new: np.ndarray, old: np.ndarray | None) 
 
 
 def growing_distances(whitened: np.ndarray, n: int, allowance: float) -> np.ndarray:
-    """D² of rows as they join n others, whose scatter is I; NaN once too many digits are at risk."""
+    """D² of rows as they join n others, whose scatter is I; NaN once digits are at risk."""
     y = np.column_stack([np.full(len(whitened), n**-0.5), whitened])
     y = y[1 + np.einsum("ij,ij->i", y, y).cumsum() < allowance]
     squared = np.full(len(whitened), np.nan)
@@ -98,7 +98,7 @@ def _blocks(spans: np.ndarray, window: int) -> np.ndarray:
 
 
 def _whitening_maps(scatters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For (..., p, p) scatters, the ``mapping`` and ``allowance`` of `RunningFit`; 0 if singular."""
+    """`RunningFit`'s ``mapping`` and ``allowance`` for (..., p, p) scatters. Singular is ≤ 1."""
     scale = np.sqrt(scatters.diagonal(axis1=-2, axis2=-1))[..., None]
     scale[scale == 0] = 1
     values, vectors = np.linalg.eigh(scatters / scale / scale.mT)
