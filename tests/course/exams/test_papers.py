@@ -1,0 +1,178 @@
+"""Exam papers and keys. The PDFs are printed by a real browser, and read back."""
+
+import json
+import re
+import shutil
+
+import pytest
+from bs4 import BeautifulSoup
+from pypdf import PdfReader
+
+from mahaedu import course, practice
+from mahaedu.course.assigning.plan import Assignment, Item, read_assignment
+from mahaedu.course.exams import drawing, key, papers
+from mahaedu.practice import ask
+from tests.support.course import SAMPLES, assignment_file, command
+
+
+@pytest.fixture(autouse=True)
+def own_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("MAHAEDU_CACHE", str(tmp_path / "cache"))
+
+
+def pages(path):
+    return [" ".join(page.extract_text().split()) for page in PdfReader(path).pages]
+
+
+@pytest.fixture(scope="module")
+def printed(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("exam")
+    plan = assignment_file(folder, "distance", "units", "norm", "written", "written")
+    command(
+        "exam", plan, "--versions", 2, "--paper", "Letter", "--seed", "x", "--out", folder / "e"
+    )
+    return folder
+
+
+@pytest.fixture
+def copy(printed, tmp_path):
+    """The plan, and a copy of the printed exam."""
+    return shutil.copy(printed / "week1.toml", tmp_path), shutil.copytree(
+        printed / "e", tmp_path / "e"
+    )
+
+
+def numbers_asked(path):
+    return [int(n) for n in re.findall(r"\d+", re.search(r"Here(.*?)\(a\)", pages(path)[0])[1])]
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_paper_names_its_version_on_each_page_and_holds_no_answer(printed, version):
+    path = printed / "e" / "papers" / f"version-{version}.pdf"
+    texts = pages(path)
+    assert len(texts) > 1
+    for number, text in enumerate(texts, start=1):
+        assert f"Version {version}, page {number}" in text
+    assert all(words in texts[0] for words in ("Name", "Student id", "Points 4 1 3 2 2 12"))
+    assert f"End of version {version}" in texts[-1]
+    assert not re.search("Accept|Working|Pythagoras|np.sqrt|seed", " ".join(texts))
+    assert PdfReader(path).pages[0].mediabox[2:] == [612, 792]
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_key_fits_its_paper(printed, version):
+    d1, d2, v1, v2 = numbers_asked(printed / "e" / "papers" / f"version-{version}.pdf")
+    text = " ".join(pages(printed / "e" / "keys" / f"key-{version}.pdf"))
+    squared = d1**2 / v1 + d2**2 / v2
+    ends = re.findall(r"Accept ([\d.]+) to ([\d.]*\d)", text)
+    for (low, high), right in zip(ends, [squared, squared**0.5], strict=True):
+        assert float(low) <= float(f"{right:.3g}") <= float(high) < 1.011 * right
+    assert re.search(rf"{d1**2 * v1 + d2**2 * v2} ?Divide by each variance", text)
+    assert re.search(r"Follow-through.*sqrt\(a\)", text)
+    assert "The working gives" in text
+    assert "np.sqrt(z @ z)" in text
+
+
+def test_versions_differ(printed):
+    first, second = map(numbers_asked, sorted((printed / "e" / "papers").iterdir()))
+    assert first != second
+
+
+@pytest.mark.slow
+def test_the_same_command_gives_the_same_files(printed, tmp_path):
+    again = course.exam(printed / "week1.toml", tmp_path, versions=2, paper="letter", seed="x")
+    for path in again.papers + again.keys:
+        assert path.read_bytes() == (printed / "e" / path.relative_to(tmp_path)).read_bytes()
+
+
+@pytest.mark.slow
+def test_a_stored_exam_is_printed_as_it_was_drawn_and_gains_a_version(tmp_path):
+    folder = shutil.copytree(SAMPLES / "exam-version-1", tmp_path / "e")
+    done = course.exam(assignment_file(tmp_path), folder, versions=2)
+    assert numbers_asked(done.papers[0]) == [20, 30, 4, 9]
+    assert "Accept 199.5 to 200.5" in pages(done.keys[0])[0]
+    assert (len(done.papers), done.seed) == (2, "sample")
+    assert [round(size) for size in PdfReader(done.papers[1]).pages[0].mediabox[2:]] == [595, 842]
+
+
+def test_the_default_seed_repeats_here_and_cannot_be_worked_out_elsewhere(tmp_path, monkeypatch):
+    midterm, final = (
+        read_assignment(path) for path in map(course.ready_assignments().get, ["midterm", "final"])
+    )
+    here = drawing.private_seed(midterm)
+    assert here == drawing.private_seed(midterm) != drawing.private_seed(final)
+    monkeypatch.setenv("MAHAEDU_CACHE", str(tmp_path / "elsewhere"))
+    assert drawing.private_seed(midterm) != here
+
+
+def test_an_annotated_key_is_not_overwritten(copy):
+    plan, folder = copy
+    (folder / "keys" / "key-2.pdf").write_bytes(b"my notes")
+    assert "key-2.pdf has been edited" in command("exam", plan, "--out", folder, code=1)
+    assert (folder / "keys" / "key-2.pdf").read_bytes() == b"my notes"
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"exercises": ["own-units"]}, "an exam with other questions"),
+        ({"seed": "y"}, "an exam with another seed"),
+        ({"version": 99}, "a later mahaedu"),
+        ({"unknown": 1}, "is damaged"),
+    ],
+)
+def test_another_exams_folder_is_left_alone(copy, change, message):
+    plan, folder = copy
+    stored = json.dumps(json.loads((folder / "exam.json").read_bytes()) | change)
+    (folder / "exam.json").write_text(stored, encoding="utf-8")
+    assert message in command("exam", plan, "--seed", "x", "--out", folder, code=1)
+    assert (folder / "exam.json").read_text(encoding="utf-8") == stored
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("midterm --versions 0 --out e", "from 1 to 200"),
+        ("midterm --paper leter --out e", "Did you mean 'letter'"),
+        ("midterm --out week1.toml", "is a file"),
+        ("midtrm --out e", "midterm"),
+    ],
+)
+def test_a_refusal_names_the_cause(tmp_path, monkeypatch, options, message):
+    monkeypatch.chdir(assignment_file(tmp_path).parent)
+    assert message in command("exam", *options.split(), code=1)
+    assert not (tmp_path / "e").exists()
+
+
+@pytest.mark.parametrize(
+    ("part", "sentence"),
+    [
+        (ask.number("", "7/3"), "Accept 2.32833 to 2.33833."),
+        (ask.number("", -1924.5), "Accept −1929.5 to −1919.5."),
+        (ask.number("", 4, tolerance=0), "Accept only the exact value."),
+        (ask.vector("", [1, 2], tolerance=0.1), "Accept, in order, 0.9 to 1.1; 1.9 to 2.1."),
+    ],
+)
+def test_the_accepted_range(part, sentence):
+    assert key.accepted(part).startswith(sentence)
+
+
+def page_of(plan, questions):
+    versions = [[question and question.to_record() for question in questions]]
+    return BeautifulSoup(papers.exam_page(plan, versions, "seed", "a4"), "html.parser")
+
+
+def test_the_instructors_text_stays_text():
+    plan = Assignment("</style><script>", (Item(1, written="<img src=x> $a<b$"),), "", "<script>")
+    page = page_of(plan, [None])
+    assert page.select("script, img") == []
+    assert page.select_one("h1 a").text == "</style><script>"
+
+
+@pytest.mark.slow
+def test_every_exercise_of_the_book_can_be_printed():
+    questions = [exercise.draw(1) for exercise in practice.load().values()]
+    page = page_of(Assignment("All", tuple(Item(2, q.id) for q in questions), ""), questions)
+    assert [code.text for code in page.select("code") if code.text.startswith("\\")] == []
+    assert not re.search(r"typed like|separated by commas", page.select_one(".paper").text)
+    assert len(page.select(".key .marking")) == sum(len(q.parts) for q in questions)
