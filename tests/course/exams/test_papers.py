@@ -150,7 +150,7 @@ def test_a_refusal_names_the_cause(tmp_path, monkeypatch, options, message):
         (ask.number("", "7/3"), "Accept 2.32833 to 2.33833."),
         (ask.number("", -1924.5), "Accept −1929.5 to −1919.5."),
         (ask.number("", 4, tolerance=0), "Accept only the exact value."),
-        (ask.vector("", [1, 2], tolerance=0.1), "Accept, in order, 0.9 to 1.1; 1.9 to 2.1."),
+        (ask.array("", [1, 2], tolerance=0.1), "Accept, in order, 0.9 to 1.1; 1.9 to 2.1."),
     ],
 )
 def test_the_accepted_range(part, sentence):
