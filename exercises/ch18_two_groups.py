@@ -105,9 +105,9 @@ def best_single_score(draw: Draw) -> Question:
         ),
         hints=["Solve $Sa = d$.", r"The best score's effect size is $D$, and $D^2 = d^\top a$."],
         solution=rf"""
-        The first column alone gives ${abs(d[0])}/\sqrt{{{S[0, 0]}}}$. Solving $Sa = d$ gives
-        $a = {tex(a)}$. The gap in the score is $a^\top d = {square}$, and its variance
-        $a^\top S a$ is also {square}. So its effect size is
+        The first column alone gives ${abs(d[0])}/\sqrt{{{S[0, 0]}}} = {tex(abs(d[0]) / S[0, 0] ** 0.5)}$.
+        Solving $Sa = d$ gives $a = {tex(a)}$. The gap in the score is $a^\top d = {square}$,
+        and its variance $a^\top S a$ is also {square}. So its effect size is
         ${square}/\sqrt{{{square}}} = {tex(square**0.5)}$, which is $D$.
         """,
         given={"S": S, "d": d},

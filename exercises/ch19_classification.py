@@ -175,7 +175,7 @@ def which_error_to_report(draw: Draw) -> Question:
         solution=f"""
         Only the new rows are a fair test. On them {some} makes the fewest mistakes. Classifier
         {many}, with 40 columns for 50 rows, is perfect in training and gets {unseen[2]} of 100 new
-        rows wrong.
+        rows wrong, a proportion of {unseen[2] / 100}.
         """,
     )
 
