@@ -7,9 +7,9 @@ import importlib.util
 import sys
 from time import perf_counter
 
-from . import distance_jobs, group_jobs, matching_jobs
+from . import alarm_jobs, distance_jobs, group_jobs, matching_jobs
 
-JOBS = distance_jobs.JOBS | group_jobs.JOBS | matching_jobs.JOBS
+JOBS = distance_jobs.JOBS | alarm_jobs.JOBS | group_jobs.JOBS | matching_jobs.JOBS
 #: A contender runs this many times, or until it has used this many seconds.
 REPEATS, SECONDS = 9, 8
 NOT_INSTALLED = 3

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from mahaedu import covariance as estimators
-from mahaedu._input.tables import Table
+from mahaedu._input.tables import BLOCK_ROWS, Table
 from mahaedu.covariance import RobustEstimate, ShrunkEstimate
 from mahaedu.covariance.robust.corrections import KEPT_SHARE, consistency_factor
 from mahaedu.geometry.estimate import Estimate
@@ -144,8 +144,12 @@ def _whitening_for(estimate: Estimate) -> Whitening:
 @np.errstate(over="ignore", invalid="ignore")
 def _squared_distances(rows: Floats, estimate: Estimate, whitening: Whitening) -> Floats:
     """D² of each row; infinite, and so flagged, if it is too large for floats."""
-    squared = whitening.squared_norms(rows - np.asarray(estimate.center))
-    return np.where(np.isnan(squared), np.inf, squared)
+    center, squared = np.asarray(estimate.center), np.empty(len(rows))
+    for start in range(0, len(rows), BLOCK_ROWS):
+        block = slice(start, start + BLOCK_ROWS)
+        squared[block] = whitening.squared_norms(rows[block] - center)
+    squared[np.isnan(squared)] = np.inf
+    return squared
 
 
 def _held_out_from_mcd(squared: Floats, estimate: RobustEstimate) -> Floats:
