@@ -54,6 +54,9 @@ parts:
     chapters:
       - file: manual/student-guide
       - file: manual/instructor-guide
+      - file: manual/teaching
+      - file: manual/course-systems
+      - file: manual/exams
       - file: manual/writing-exercises
       - file: manual/hosting
       - file: manual/api
