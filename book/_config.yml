@@ -1,16 +1,14 @@
-# Settings for Jupyter Book. `mahaedu book` runs the pages first and hands it the results.
+# Settings for Jupyter Book. `mahaedu book` and `jupyter-book build book` both use them.
 title: Mahalanobis Distance
 author: the mahaedu authors
 logo: _static/logo.svg
 only_build_toc_files: true
 
 execute:
-  execute_notebooks: "off"
+  execute_notebooks: "off" # the extension below runs the pages, several at a time
 
 parse:
   myst_enable_extensions: [colon_fence, deflist, dollarmath]
-
-bibtex_bibfiles: [references.bib] # every file of references/, joined
 
 html:
   favicon: _static/logo.svg
@@ -24,6 +22,7 @@ sphinx:
     - sphinx.ext.githubpages
     - sphinx.ext.napoleon
     - sphinx_proof
+    - sphinxcontrib.bibtex # it reads every file of references/
     - mahaedu.publish.site.extension
   config:
     language: en

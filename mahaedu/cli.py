@@ -1,10 +1,9 @@
 """The ``mahaedu`` command. It parses arguments and calls the library, imported only when needed."""
 
-import webbrowser
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
-from threading import Thread
 from typing import Annotated
 
 import typer
@@ -52,6 +51,10 @@ def book(
     pdf: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Only build, as one PDF.")
     ] = None,
+    edition: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE.toml", help="Your own title, chapters, pages and exercises."),
+    ] = None,
     only: Annotated[
         list[str] | None,
         typer.Option(metavar="WORD", help="Just the pages with WORD in their names. Repeatable."),
@@ -59,26 +62,25 @@ def book(
 ) -> None:
     """Build the book and open it in your browser."""
     from mahaedu import publish
-    from mahaedu.publish.site.serve import PORT
 
-    with _job() as progress:
-        if pdf:
-            publish.build_pdf(pdf, out=out, only=only or (), progress=progress)
-        else:
-            site = publish.build_site(out, only=only or (), progress=progress)
     if out or pdf:
+        with _job() as progress:
+            build = (
+                partial(publish.build_pdf, pdf, out=out)
+                if pdf
+                else partial(publish.build_site, out)
+            )
+            build(edition=edition, only=only or (), progress=progress)
         typer.echo(f"The book is in {' and '.join(str(path) for path in (out, pdf) if path)}")
         return
-    with publish.local_server(site) as server, suppress(KeyboardInterrupt):
-        url = f"http://127.0.0.1:{server.server_port}/"
-        typer.echo(f"The book is open at {url} (Ctrl+C closes it).")
-        if server.server_port != PORT:
-            typer.echo(
-                f"Its usual port, {PORT}, is busy: is the book open in another terminal? "
-                "Your saved progress shows only there."
+    with publish.Viewer() as viewer:
+        with _job() as progress:
+            site = publish.build_site(
+                edition=edition, only=only or (), progress=progress, first_look=viewer.show_first
             )
-        Thread(target=webbrowser.open, args=[url], daemon=True).start()  # some browsers block
-        server.serve_forever()
+        viewer.show(site)
+        with suppress(KeyboardInterrupt):
+            viewer.wait()
 
 
 @app.command()
@@ -92,8 +94,11 @@ def lab(
     from mahaedu import publish
 
     with _job() as progress:
-        copied = publish.copy_notebooks(publish.build_site(progress=progress), folder)
-    typer.echo(copied)
+        publish.start_copying(folder, progress)
+    typer.echo(
+        f"Your notebooks are in {folder}. Any that are missing will appear there shortly. Those "
+        "that you have are kept: for a fresh copy of one, rename yours and run this again."
+    )
     raise typer.Exit(publish.open_lab(folder))
 
 

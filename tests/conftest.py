@@ -26,15 +26,14 @@ def pytest_runtest_makereport():
 def browser():
     from playwright.sync_api import sync_playwright
 
-    from mahaedu.publish.print.pdf import launch_browser
-    from mahaedu.publish.sources import BuildError
+    from mahaedu.printing import find_browser
 
+    try:
+        path = find_browser()
+    except ValueError:
+        pytest.skip("browser tests need Chromium, Chrome or Edge, and none was found")
     with sync_playwright() as playwright:
-        try:
-            chromium = launch_browser(playwright)
-        except BuildError:
-            pytest.skip("browser tests need Chromium, Chrome or Edge, and none was found")
-        yield chromium
+        yield playwright.chromium.launch(executable_path=path, handle_sigint=False)
 
 
 @pytest.fixture

@@ -80,3 +80,19 @@ addEventListener("DOMContentLoaded", () => {
     if (changes.some(({ target }) => target instanceof HTMLElement)) watch(); // not a widget's SVG
   }).observe(document.body, { childList: true, subtree: true });
 });
+
+// A first look at the book is replaced by the whole of it, at the same address.
+addEventListener("DOMContentLoaded", () => {
+  const notice = document.querySelector(".first-look");
+  if (!notice || location.protocol === "file:") return;
+  const timer = setInterval(async () => {
+    const record = await fetch(`${document.documentElement.dataset.content_root}.mahaedu-site.json`)
+      .then((response) => response.json())
+      .catch(() => null);
+    if (!record?.files.includes("notebooks/index.ipynb")) return;
+    clearInterval(timer);
+    const button = Object.assign(document.createElement("button"), { textContent: "Show all the chapters" });
+    button.addEventListener("click", () => location.reload());
+    notice.replaceChildren("The whole book is ready. ", button);
+  }, 3000);
+});

@@ -10,9 +10,8 @@ import pytest
 from bs4 import BeautifulSoup
 from filelock import FileLock
 
-from mahaedu.content import BOOK
 from mahaedu.publish import BuildError, build_site
-from mahaedu.publish.sources import page_names, read_contents
+from mahaedu.publish.edition import choose
 
 ONLY = os.environ.get("MAHAEDU_PAGES", "").split()
 
@@ -20,7 +19,7 @@ ONLY = os.environ.get("MAHAEDU_PAGES", "").split()
 def pages():
     """List the pages under test, for parametrising. A missing page fails the build, not this."""
     try:
-        return page_names(read_contents(BOOK, ONLY))
+        return choose(only=ONLY).pages
     except BuildError:
         return ["index"]
 

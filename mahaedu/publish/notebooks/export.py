@@ -1,99 +1,112 @@
-"""Make the reader's notebooks: a built page's prose, around its own code cells and outputs."""
+"""Make the reader's notebooks: a page's prose as plain Markdown, around its cells and outputs."""
 
+import posixpath
 import re
 from collections.abc import Iterable, Mapping
-from pathlib import Path
+from pathlib import PurePosixPath
+from urllib.parse import quote
 
 import nbformat
-from bs4 import BeautifulSoup, Tag
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from mahaedu.publish.sources import NOTEBOOKS, notebook_path
+from mahaedu.publish.edition import Edition
+from mahaedu.publish.pages.exercises import call_in, calls_in
+from mahaedu.publish.pages.outline import Outline, title_of
+from mahaedu.publish.pages.reading import read_labels
+from mahaedu.publish.sources import notebook_path
+from mahaedu.wheel import WHEEL_NAME
 
-from .markdown import PlainMarkdown
-from .sheets import exercises_in, sheet
+from .references import References, read_bibliography
+from .sheets import sheet
 
-CELL_TAG = "cell-{}"
-"""The tag by which a code cell, given its position, is found again in the built page."""
-
+WIDGET = "application/vnd.jupyter.widget-view+json"
 _KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
-_WIDGET = "application/vnd.jupyter.widget-view+json"
 _FOLDED = {"hide-input", "hide-cell", "remove-input", "remove-cell"}
-_HEADING = re.compile(r"(?<=\n\n)(?=##+ \d)")
-_PLACE = "CODECELL{}CODECELL"
+_HEADING = re.compile(r"(?<=\n\n)(?=## \d)")
+_DOWNLOADED = (
+    "*Run all the cells to make the figures move. They need the library `mahaedu`. If you do not "
+    f"have it, download `{WHEEL_NAME}` from the book's site (its student guide has the link), put "
+    "it beside this notebook (in Colab, upload it), and run "
+    f"`%pip install ./{WHEEL_NAME}` in a new cell.*"
+)
 
 
-def read_article(site: Path, name: str) -> Tag:
-    """Return the body of a built page."""
-    html = (site / f"{name}.html").read_text(encoding="utf-8")
-    return BeautifulSoup(html, "html.parser").select("article")[0]
+class Exporter:
+    """Turns an edition's executed pages into notebooks.
+
+    A `live` notebook keeps the scripts of its figures, which work at once if it is trusted. The
+    others are for download: they show pictures until they are run, and say how to run them.
+    """
+
+    def __init__(self, edition: Edition, pages: Mapping[str, NotebookNode], *, live: bool) -> None:
+        self.edition, self.live = edition, live
+        self.exported = [name for name in pages if notebook_path(name)]
+        self.labels = read_labels(edition, pages) | read_labels(edition)
+        self.works = read_bibliography(edition.book)
+
+    def paths(self, name: str, page: NotebookNode) -> list[str]:
+        """Where a page's notebook goes and, if it has some of the book's exercises, their sheet."""
+        sheet_name = name if name in self.edition.own_pages else PurePosixPath(name).name
+        has_sheet = any(not call.file for call in calls_in(page))
+        return [f"{name}.ipynb", *[f"exercises/{sheet_name}.ipynb"] * has_sheet]
+
+    def notebooks(self, name: str, executed: NotebookNode) -> dict[str, NotebookNode]:
+        """Return the notebook for each of a page's `paths`."""
+        cells, (chapter, *sheets) = self._cells(name, executed), self.paths(name, executed)
+        found = {chapter: cells}
+        for path in sheets:
+            number = self.edition.numbers.get(name)
+            title = f"{number}. {title_of(executed)}" if number else title_of(executed)
+            link = quote(posixpath.relpath(f"/{chapter}", posixpath.dirname(f"/{path}")))
+            questions = {str(call): call.draw() for call in calls_in(executed) if not call.file}
+            found[path] = sheet(title, link, questions)
+        if not self.live and any(cell.cell_type == "code" for cell in cells):
+            cells.insert(1, new_markdown_cell(_DOWNLOADED))
+        return {path: _notebook(cells) for path, cells in found.items()}
+
+    def _cells(self, name: str, executed: NotebookNode) -> list[NotebookNode]:
+        references = References(name, self.labels, self.works, self.exported)
+        outline, cells = Outline(name, self.edition.numbers.get(name), references), []
+        for cell in executed.cells:
+            if (call := call_in(cell)) and call.file:  # that file holds the answers, and stays home
+                cells += _prose(f"{call.draw().markdown()}\n\n*Answer this one in the book.*")
+            elif cell.cell_type == "code":
+                cells.append(self._code(cell))
+            cells += _prose(outline.markdown(cell))
+        if name.endswith("bibliography"):
+            references(f"{{cite}}`{','.join(self.works)}`")
+            cells += _prose("\n\n".join(references.cited()))
+        elif cited := references.cited():
+            cells += _prose("\n\n".join(["## References", *cited]))
+        return cells
+
+    def _code(self, executed: NotebookNode) -> NotebookNode:
+        cell = new_code_cell(executed.source, execution_count=executed.execution_count)
+        tags = set(executed.metadata.get("tags", []))
+        if tags & _FOLDED:
+            cell.metadata.jupyter = {"source_hidden": True}
+        if not tags & {"remove-output", "remove-cell"}:
+            cell.outputs = [nbformat.from_dict(output) for output in executed.outputs]
+        alt = executed.metadata.get("mystnb", {}).get("image", {}).get("alt")
+        for output in (output for output in cell.outputs if "data" in output):
+            is_widget = output.data.pop(WIDGET, None)  # its kernel is gone
+            if "<script" in output.data.get("text/html", "") and not (self.live and is_widget):
+                del output.data["text/html"]  # the picture or the prompt remains
+            if "image/png" in output.data:
+                description = alt or output.data.get("text/plain", "")
+                output.metadata.setdefault("image/png", {})["alt"] = description.strip()
+        return cell
 
 
-def export(site: Path, names: Iterable[str], executed: Mapping[str, NotebookNode]) -> None:
-    """Add to a built site each page's notebook and, if it has exercises, its exercise sheet."""
-    exported = {name: path for name in names if (path := notebook_path(name))}
-    for name, path in exported.items():
-        article = read_article(site, name)
-        cells = _cells(article, executed.get(name), PlainMarkdown(name, exported))
-        _write(cells, site / path)
-        if questions := exercises_in(cells):
-            title = cells[0].source.splitlines()[0].removeprefix("# ")
-            answers = sheet(title, f"../{name}.ipynb", questions)
-            _write(answers, site / NOTEBOOKS / "exercises" / Path(path).name)
-
-
-def _cells(
-    article: Tag, executed: NotebookNode | None, converter: PlainMarkdown
-) -> list[NotebookNode]:
-    """Return the cells of a page's notebook. `executed` is None for a page without code."""
-    sources = executed.cells if executed else []
-    waiting = {n: cell for n, cell in enumerate(sources) if cell.cell_type == "code"}
-    for position in waiting:
-        if shown := article.select_one(f".tag_{CELL_TAG.format(position)}"):
-            place = Tag(name="p")
-            place.string = _PLACE.format(position)
-            shown.replace_with(place, *shown.select("figcaption"))
-
-    first, *rest = re.split(_PLACE.format(r"(\d+)"), converter.convert_soup(article))
-    cells = _prose(first)
-    for position, prose in zip(map(int, rest[::2]), rest[1::2], strict=True):
-        # A cell that the page leaves out must still run before those that follow it.
-        cells += [_code(waiting.pop(n)) for n in sorted(waiting) if n <= position]
-        cells += _prose(prose)
-    cells += map(_code, waiting.values())
-    if converter.cited:
-        cells += _prose("\n\n".join(["## References", *sorted(converter.cited)]))
-    return cells
-
-
-def _write(cells: Iterable[NotebookNode], path: Path) -> None:
-    """Save cells as a notebook. The same cells always give the same file."""
+def _notebook(cells: Iterable[NotebookNode]) -> NotebookNode:
+    """The same cells always give the same file."""
     notebook = new_notebook(metadata={"kernelspec": _KERNEL, "language_info": {"name": "python"}})
     for position, cell in enumerate(cells):
         cell.id = f"cell-{position}"
         notebook.cells.append(cell)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    nbformat.write(notebook, path)
+    return notebook
 
 
 def _prose(text: str) -> list[NotebookNode]:
     return [new_markdown_cell(part.strip()) for part in _HEADING.split(text) if part.strip()]
-
-
-def _code(executed: NotebookNode) -> NotebookNode:
-    cell = new_code_cell(executed.source, execution_count=executed.execution_count)
-    tags = set(executed.metadata.get("tags", []))
-    if tags & _FOLDED:
-        cell.metadata.jupyter = {"source_hidden": True}
-    if not tags & {"remove-output", "remove-cell"}:
-        cell.outputs = [nbformat.from_dict(output) for output in executed.outputs]
-    alt = executed.metadata.get("mystnb", {}).get("image", {}).get("alt")
-    for output in (output for output in cell.outputs if "data" in output):
-        output.data.pop(_WIDGET, None)  # its kernel is gone
-        if "<script" in output.data.get("text/html", ""):
-            del output.data["text/html"]  # viewers run no scripts; the picture or prompt remains
-        if "image/png" in output.data:
-            description = alt or output.data.get("text/plain", "")
-            output.metadata.setdefault("image/png", {})["alt"] = description.strip()
-    return cell

@@ -1,11 +1,23 @@
 """Give readers their own copies of the notebooks, and open JupyterLab on them."""
 
 import os
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from threading import Thread
+from typing import Any
 
-from mahaedu.publish.sources import NOTEBOOKS
+import nbformat
+from nbformat.sign import NotebookNotary
 
+from mahaedu.content import BOOK
+from mahaedu.progress import Progress, silent
+from mahaedu.publish.edition import choose
+from mahaedu.publish.pages.execute import Execution
+from mahaedu.publish.pages.reading import read_pages
+
+from .export import WIDGET, Exporter
+
+_FIRST = 2  # pages to wait for: the front page and chapter 1
 _LAB_OPTIONS = [
     "--ServerApp.ip=127.0.0.1",
     "--ServerApp.allow_root=True",  # in a container, the reader is often root
@@ -13,43 +25,75 @@ _LAB_OPTIONS = [
     "--LabApp.news_url=None",  # these three would call out to the internet
     "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
     "--LabApp.extension_manager=readonly",
+    f"--ContentsManager.pre_save_hook={__name__}.forget_kernel",
 ]
 
 
-@dataclass(frozen=True)
-class Copied:
-    """The notebooks written into `folder`, and those left alone because they differ."""
+def copy_notebooks(folder: Path, *, book: Path = BOOK) -> Iterator[str]:
+    """Write the notebooks that `folder` lacks, in reading order, and yield each page when done.
 
-    folder: Path
-    written: tuple[Path, ...]
-    kept: tuple[Path, ...]
-
-    def __str__(self) -> str:
-        text = f"Your notebooks are in {self.folder} ({len(self.written)} newly copied)."
-        if self.kept:
-            text += (
-                f" Kept your own version of {len(self.kept)}."
-                " For a fresh copy of one, rename yours and run this again."
-            )
-        return text
-
-
-def copy_notebooks(site: Path, folder: Path) -> Copied:
-    """Copy a built site's notebooks into `folder`, never touching a file that is there."""
+    A file that is there is never touched. The new ones are marked as trusted, so that their figures
+    move before any cell is run.
+    """
     if folder.exists() and not folder.is_dir():
         raise ValueError(f"{folder} is a file. Name a folder for the notebooks.")
-    written, kept = [], []
-    for source in sorted((site / NOTEBOOKS).rglob("*.ipynb")):
-        target, content = folder / source.relative_to(site / NOTEBOOKS), source.read_bytes()
-        target.parent.mkdir(parents=True, exist_ok=True)
+    edition = choose(book)
+    pages = read_pages(edition)
+    exporter = Exporter(edition, pages, live=True)
+    wanted = {
+        name: pages[name]
+        for name in exporter.exported
+        if not all((folder / path).exists() for path in exporter.paths(name, pages[name]))
+    }
+    with Execution(edition, wanted) as execution:
+        for name in exporter.exported:
+            notebooks = exporter.notebooks(name, execution.page(name)) if name in wanted else {}
+            for path, notebook in notebooks.items():
+                if not (folder / path).exists():
+                    _write_trusted(notebook, folder / path)
+            yield name
+
+
+def _write_trusted(notebook: nbformat.NotebookNode, path: Path) -> None:
+    text, notary = nbformat.writes(notebook), NotebookNotary()
+    notary.sign(nbformat.reads(text, as_version=4))
+    notary.store.close()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("x", encoding="utf-8") as file:
+        file.write(text)
+
+
+def start_copying(
+    folder: Path, progress: Progress = silent, say: Callable[[str], None] = print
+) -> None:
+    """Return once the first notebooks are in `folder`. The rest follow in the background."""
+    pages = copy_notebooks(folder)
+    for done in range(_FIRST):
+        progress("Preparing the first notebooks", done, _FIRST)
+        next(pages)
+    progress("Preparing the first notebooks", _FIRST, _FIRST)
+
+    def finish() -> None:
         try:
-            with target.open("xb") as file:
-                file.write(content)
-            written.append(target)
-        except FileExistsError:
-            if not target.is_file() or target.read_bytes() != content:
-                kept.append(target)
-    return Copied(folder, tuple(written), tuple(kept))
+            list(pages)
+        except (ValueError, OSError) as error:
+            say(f"Some notebooks could not be made.\n{error}")
+        else:
+            say(f"All the notebooks are in {folder}.")
+
+    Thread(target=finish, daemon=True).start()
+
+
+def forget_kernel(model: dict[str, Any], **_: object) -> None:
+    """Before JupyterLab saves a notebook, drop each figure's tie to the running kernel.
+
+    Reopened later, the notebook would show "model not found". It now shows the figure's HTML form,
+    which needs no kernel.
+    """
+    cells = model["content"].get("cells", []) if model.get("type") == "notebook" else []
+    for output in (output for cell in cells for output in cell.get("outputs", [])):
+        if "mahaedu-widget" in "".join(output.get("data", {}).get("text/html", "")):
+            output["data"].pop(WIDGET, None)
 
 
 def open_lab(folder: Path) -> int:

@@ -1,15 +1,10 @@
-"""The exercises that a page shows, and a sheet on which to answer them in a notebook."""
-
-import ast
-import re
-from collections.abc import Iterable
+"""A sheet on which to answer a page's exercises in a notebook."""
 
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from mahaedu import practice
 
-_CALL = re.compile(r"""me\.exercise\((["'][\w-]+["'])(?:, seed=(\d+))?\)""")
 _NUMPY = "import numpy as np"
 _INSTRUCTIONS = """\
 Run the next cell first. Then, for each exercise, type your answers between the quotes, as in
@@ -19,20 +14,6 @@ quotes.
 If you are stuck on exercise 1, run `question1.hint()` in a new cell, again for the next hint, or
 `question1.solution()`. For new numbers, run `again = me.exercise(question1.id, seed=1); again`,
 and answer with `again.check(...)`."""
-
-
-def is_exercise(cell: NotebookNode) -> bool:
-    """Say whether a cell does nothing but show an exercise."""
-    return cell.cell_type == "code" and _CALL.fullmatch(cell.source.strip()) is not None
-
-
-def exercises_in(cells: Iterable[NotebookNode]) -> dict[str, "practice.Question"]:
-    """Draw the questions that these cells show, in order, by the call that shows each."""
-    calls = (call for cell in cells if is_exercise(cell) for call in _CALL.finditer(cell.source))
-    return {
-        call[0]: practice.exercise(ast.literal_eval(call[1]), seed=int(call[2] or 0))
-        for call in calls
-    }
 
 
 def sheet(title: str, page: str, questions: dict[str, "practice.Question"]) -> list[NotebookNode]:

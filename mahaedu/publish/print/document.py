@@ -1,20 +1,20 @@
 """Join the built pages into one document for printing, with contents, solutions and index."""
 
 import posixpath
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
-import nbformat
 from bs4 import BeautifulSoup, Tag
 from jinja2 import Environment, PackageLoader
 
 from mahaedu import practice
-from mahaedu.publish.notebooks.export import read_article
-from mahaedu.publish.notebooks.sheets import exercises_in
+from mahaedu.publish.edition import Edition
+from mahaedu.publish.pages.exercises import Call, calls_in
+from mahaedu.publish.pages.reading import read_pages
 from mahaedu.publish.sources import MATHJAX, notebook_path
 
-TITLE = "Mahalanobis Distance"
 _NOT_PRINTED = "script, .headerlink, details.hide.above-input, .toctree-wrapper"
 
 
@@ -53,18 +53,35 @@ class Chapter:
     questions: dict[str, "practice.Question"] = field(default_factory=dict)
 
 
-def document(site: Path, parts: dict[str, str]) -> str:
-    """Return the HTML for printing. `parts` gives each page's part, in reading order."""
-    chapters = [_chapter(site, name, parts) for name in parts]
+def read_article(site: Path, name: str) -> Tag:
+    """Return the body of a built page."""
+    html = (site / f"{name}.html").read_text(encoding="utf-8")
+    return BeautifulSoup(html, "html.parser").select("article")[0]
+
+
+def document(site: Path, edition: Edition) -> str:
+    """Return the HTML for printing an edition, whose site is built."""
+    parts, pages = _parts(edition), read_pages(edition)
+    chapters = [_chapter(site, name, parts, calls_in(pages[name])) for name in parts]
     home = BeautifulSoup((site / "search.html").read_text(encoding="utf-8"), "html.parser")
     return _TEMPLATES.get_template("printed.html").render(
-        title=TITLE,
+        title=edition.title,
+        is_whole=not edition.file,
         mathjax=MATHJAX,
         site=site.as_uri(),
         styles=[link["href"] for link in home.select("link[rel=stylesheet]")],
         chapters=chapters,
         index=_index(site, parts),
     )
+
+
+def _parts(edition: Edition) -> dict[str, str]:
+    """Name the part of each page to print: those that have a notebook."""
+    parts, caption = {edition.root: ""}, ""
+    for part in edition.parts:
+        caption = part.get("caption", caption)
+        parts |= {entry["file"]: caption for entry in part["chapters"]}
+    return {name: part for name, part in parts.items() if notebook_path(name)}
 
 
 def _index(site: Path, printed: dict[str, str]) -> dict[str, list[str]]:
@@ -79,7 +96,7 @@ def _index(site: Path, printed: dict[str, str]) -> dict[str, list[str]]:
     return dict(sorted(index.items(), key=lambda entry: entry[0].casefold()))
 
 
-def _chapter(site: Path, name: str, parts: dict[str, str]) -> Chapter:
+def _chapter(site: Path, name: str, parts: dict[str, str], calls: list[Call]) -> Chapter:
     article = read_article(site, name)
     for element in article.select(_NOT_PRINTED):
         element.extract()
@@ -90,9 +107,8 @@ def _chapter(site: Path, name: str, parts: dict[str, str]) -> Chapter:
     for heading in article.select("h2:has(.section-number)"):
         chapter.sections.append((str(heading.find_parents("section")[0]["id"]), _title(heading)))
 
-    cells = nbformat.read(site / str(notebook_path(name)), as_version=4).cells
     number = article.select_one("h1 .section-number")
-    shown = zip(article.select(".tag_exercise"), exercises_in(cells).values(), strict=True)
+    shown = zip(article.select(".tag_exercise"), map(Call.draw, calls), strict=True)
     for count, (cell, question) in enumerate(shown, start=1):
         label = f"{number.get_text().strip() if number else ''}{count}"
         chapter.questions[label] = question
@@ -110,21 +126,25 @@ def _make_addresses_unique(article: Tag, site: Path, name: str, printed: dict[st
     for element in article.select("[id]:not(#proof)"):
         element["id"] = _id(name, str(element["id"]))
     for image in article.select("img:not([src^='data:'])"):
-        image["src"] = (site / folder / str(image["src"])).resolve().as_uri()
+        image["src"] = (site / folder / unquote(str(image["src"]))).resolve().as_uri()
     for link in article.select("a[href]"):
         address = urlsplit(str(link["href"]))
         if address.scheme:
             continue
-        page = posixpath.normpath(posixpath.join(folder, address.path.removesuffix(".html")))
+        page = posixpath.normpath(
+            posixpath.join(folder, unquote(address.path).removesuffix(".html"))
+        )
         page = page if address.path else name
         if page in printed:
-            link["href"] = f"#{_id(page, address.fragment)}"
+            link["href"] = f"#{_id(page, unquote(address.fragment))}"
         else:
             link.unwrap()
 
 
 def _id(page: str, anchor: str = "") -> str:
-    return "-".join(filter(None, [*page.split("/"), anchor]))
+    """Browsers escape other characters in a PDF's names, each in its own way."""
+    name = "-".join(filter(None, [*page.split("/"), anchor]))
+    return re.sub(r"[^\w.-]", lambda other: f"_{ord(other[0])}", name, flags=re.ASCII)
 
 
 def _title(heading: Tag) -> str:

@@ -1,27 +1,33 @@
 """Build the static site."""
 
+import sys
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock, Timeout
 
-from mahaedu.content import BOOK
+from mahaedu.cache import cache_folder
+from mahaedu.content import BOOK, EXERCISES
 from mahaedu.progress import Progress, silent
-from mahaedu.publish import sources
-from mahaedu.publish.sources import BuildError
+from mahaedu.publish.edition import Edition, choose
+from mahaedu.publish.sources import LIBRARY, BuildError, files_under, fingerprint, packages
 
-from . import folder
+from . import folder, render
+
+FIRST_CHAPTERS = 2
 
 
 def build_site(
     out: Path | None = None,
     *,
+    edition: Path | None = None,
     only: Sequence[str] = (),
     book: Path = BOOK,
     progress: Progress = silent,
+    first_look: Callable[[Path], None] | None = None,
+    note: Callable[[str], None] = print,
 ) -> Path:
     """Build the site, unless it is up to date, and return its folder.
 
@@ -29,37 +35,85 @@ def build_site(
     ----------
     out
         A new or empty folder, or one built before. By default, a folder in the user's cache.
+    edition
+        A TOML file with a title, chapters, and pages and exercises of your own.
     only
         Build just the pages with one of these words in their names, such as ``"03"``.
     book
         The folder of sources.
     progress
         Called with a stage's name, the steps done and the steps in all.
+    first_look
+        If there is no site yet, the first chapters are built first, and this is called with the
+        folder while the rest are built.
+    note
+        Called with a sentence on anything that the site has to do without.
 
     Raises
     ------
     BuildError
         If a page fails or warns, or `out` holds something else.
     """
-    out = Path(out or sources.cache_folder() / ("preview" if only else "site")).resolve()
-    contents = sources.read_contents(book, only)
-    library = sources.library_fingerprint()
-    key = sources.fingerprint([library, *sources.page_names(contents), *sources.files_under(book)])
-    with _turn(out, progress), tempfile.TemporaryDirectory(prefix="mahaedu-") as scratch:
+    chosen = choose(book, file=edition, only=only)
+    out = Path(out or cache_folder() / _name(chosen)).resolve()
+    key = _fingerprint(chosen)
+    with _turn(out, progress):
         if folder.is_current(out, key):
             return out
-        html, warnings = _build(book, contents, library, Path(scratch), bool(only), progress)
-        if only or not warnings:  # an author wants to look at a preview that warns
-            folder.install(html, out, None if warnings else key)
-    if warnings:
-        raise BuildError("\n".join(["The build warned:", *warnings]))
+        if first_look and not only and (opening := _opening(chosen, out)):
+
+            def early(stage: str, done: int, total: int) -> None:
+                progress(
+                    "Preparing the first chapters", done + total * (stage == "Typesetting"), 200
+                )
+
+            with _rendered(choose(book, file=edition, only=opening), True, early) as result:
+                folder.install(result.html, out, None)
+            first_look(out)
+        with _rendered(chosen, False, progress) as result:
+            if only or not result.warnings:  # an author wants to look at a preview that warns
+                folder.install(result.html, out, None if result.warnings or result.notes else key)
+    if result.warnings:
+        raise BuildError("\n".join(["The build warned:", *result.warnings]))
+    for sentence in result.notes:
+        note(sentence)
     return out
+
+
+def _name(edition: Edition) -> str:
+    if edition.only:
+        return "preview"
+    return f"edition-{fingerprint([str(edition.file)])[:12]}" if edition.file else "site"
+
+
+def _fingerprint(edition: Edition) -> str | None:
+    """Hash all that the site depends on. An instructor's code may read anything, so has none."""
+    if edition.own_pages or edition.exercise_files:
+        return None
+    files = [*files_under(LIBRARY), *files_under(EXERCISES), *files_under(edition.book)]
+    chosen = [*edition.pages, *filter(None, [edition.file])]
+    return fingerprint([sys.version, *packages(), *files, *chosen])
+
+
+def _opening(edition: Edition, out: Path) -> list[str]:
+    """The pages to show first, unless the edition is hardly longer or `out` has had them all."""
+    chapters = [page for page in edition.pages if page in edition.numbers]
+    if len(chapters) <= 2 * FIRST_CHAPTERS or (out / f"{chapters[-1]}.html").is_file():
+        return []
+    return [edition.root, *chapters[:FIRST_CHAPTERS]]
+
+
+@contextmanager
+def _rendered(edition: Edition, first_look: bool, progress: Progress) -> Iterator[render.Rendered]:
+    with tempfile.TemporaryDirectory(prefix="mahaedu-", ignore_cleanup_errors=True) as project:
+        render.stage(edition, Path(project))
+        yield render.render(Path(project), first_look=first_look, progress=progress)
 
 
 @contextmanager
 def _turn(out: Path, progress: Progress) -> Iterator[None]:
     """Builds into one folder take turns, so the second usually finds its work done."""
-    lock = FileLock(sources.cache_folder() / "locks" / sources.fingerprint([str(out)]))
+    lock = FileLock(cache_folder() / "locks" / fingerprint([str(out)]))
     try:
         lock.acquire(blocking=False)
     except Timeout:
@@ -70,27 +124,3 @@ def _turn(out: Path, progress: Progress) -> Iterator[None]:
         yield
     finally:
         lock.release()
-
-
-def _build(
-    book: Path,
-    contents: dict[str, Any],
-    library: str,
-    project: Path,
-    partial: bool,
-    progress: Progress,
-) -> tuple[Path, list[str]]:
-    from mahaedu.publish.notebooks import export as notebooks
-
-    from . import (
-        execute,
-        render,  # slow to import, and a current site needs none
-    )
-
-    pages = {book / f"{name}.md": name for name in sources.page_names(contents)}
-    runnable = [page for page in pages if page.is_file() and execute.is_notebook(page)]
-    executed = {pages[p]: nb for p, nb in execute.run_pages(runnable, library, progress).items()}
-    render.stage(book, contents, executed, project)
-    html, warnings = render.render(project, partial=partial, progress=progress)
-    notebooks.export(html, list(pages.values()), executed)
-    return html, warnings

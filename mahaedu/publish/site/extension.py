@@ -1,4 +1,7 @@
-"""The Sphinx extension that fits Jupyter Book to this book: offline, and with its notebooks."""
+"""The Sphinx extension that fits Jupyter Book to this book: offline, and with its outputs.
+
+It is the whole build, so ``jupyter-book build book`` and ``mahaedu book`` give the same site.
+"""
 
 import shutil
 from dataclasses import dataclass, field
@@ -9,16 +12,18 @@ from typing import Any
 from docutils import nodes
 from sphinx import addnodes
 from sphinx.application import Sphinx
+from sphinx.config import Config
 from sphinxcontrib.bibtex.plugin import register_plugin
 from sphinxcontrib.bibtex.style.referencing import BracketStyle
 from sphinxcontrib.bibtex.style.referencing.author_year import AuthorYearReferenceStyle
 
-from mahaedu.publish.sources import MATHJAX, notebook_path
+from mahaedu import inpage
+from mahaedu.publish.sources import MATHJAX, MATHJAX_PARTS, is_first_look
 
-from . import listings, python
+from . import editions, listings, python, render, running
 
 _MATHJAX_FILES = [
-    *(f"{part}.js" for part in ["startup", "core", *MATHJAX["loader"]["load"]]),
+    *(f"{part}.js" for part in ["startup", "core", *MATHJAX_PARTS]),
     "input/tex/extensions/*.js",
     "output/chtml/fonts/tex.js",
     "output/chtml/fonts/woff-v2/*.woff",
@@ -76,11 +81,24 @@ def _drop_thebe_files(
         ]
 
 
-def _offer_notebook(
-    app: Sphinx, page: str, template: str, context: dict[str, Any], tree: Any
-) -> None:
-    if "kernelspec" in app.env.metadata.get(page, {}):
-        context["notebook"] = notebook_path(page)
+def _configure(app: Sphinx, config: Config) -> None:
+    """Find out which edition this is, and start its pages."""
+    with running.reported():
+        edition = render.edition_of(Path(app.srcdir))
+        pages = running.Pages(edition)
+    pages.connect(app)
+    cells = (cell for page in pages.sources.values() for cell in page.cells)
+    if not is_first_look() and any("example" in c.metadata.get("tags", []) for c in cells):
+        inpage.prefetch()  # Python for the examples is fetched while the pages run
+    if edition.left_out:
+        editions.LeftOut(edition).connect(app)
+    reader = (running.READER, {}, False)
+    config.nb_custom_formats = {".md": reader, ".ipynb": reader}
+    bibliographies = sorted(Path(app.srcdir).glob("references/*.bib"))
+    config.bibtex_bibfiles = [f"references/{path.name}" for path in bibliographies]
+    config.project = config.html_title = edition.title
+    config.html_theme_options["logo"]["text"] = edition.title
+    config.html_context["first_look"] = is_first_look()
 
 
 def _finish_static(app: Sphinx, error: Exception | None) -> None:
@@ -105,11 +123,11 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.set_html_assets_policy("always")  # Sphinx cannot see the mathematics in an exercise
     app.config.mathjax_path = "mathjax/startup.js"
     app.config.mathjax3_config = MATHJAX
+    app.connect("config-inited", _configure, priority=100)
     app.connect("autodoc-process-docstring", _keep_colons, priority=100)  # before Napoleon
     app.connect("object-description-transform", _unindex_members)
     app.connect("doctree-resolved", _title_folded_proofs)
     app.connect("doctree-resolved", _drop_thebe_settings, priority=900)
     app.connect("html-page-context", _drop_thebe_files, priority=900)
-    app.connect("html-page-context", _offer_notebook, priority=100)  # before the theme looks
     app.connect("build-finished", _finish_static, priority=900)
-    return {"parallel_read_safe": True, "parallel_write_safe": True}
+    return {"parallel_read_safe": False, "parallel_write_safe": False}

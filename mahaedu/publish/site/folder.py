@@ -33,11 +33,11 @@ def read_record(folder: Path) -> dict[str, Any]:
     return {"version": VERSION, "fingerprint": None, "files": []}
 
 
-def is_current(folder: Path, fingerprint: str) -> bool:
+def is_current(folder: Path, fingerprint: str | None) -> bool:
     """Say whether `folder` holds the whole of the site with this fingerprint."""
     record = read_record(folder)
     whole = all((folder / name).is_file() for name in record["files"])
-    return whole and record["fingerprint"] == fingerprint
+    return whole and fingerprint is not None and record["fingerprint"] == fingerprint
 
 
 def install(built: Path, folder: Path, fingerprint: str | None) -> None:

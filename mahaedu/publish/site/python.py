@@ -1,6 +1,5 @@
 """Put Python into the site: the editor, its runtime, and the wheel for notebooks elsewhere."""
 
-import os
 from pathlib import Path
 
 from docutils import nodes
@@ -9,6 +8,7 @@ from sphinx.util import logging
 
 from mahaedu import inpage
 from mahaedu.inpage.scripts import piece_script
+from mahaedu.publish.sources import is_first_look
 from mahaedu.wheel import WHEEL_NAME, build_wheel
 
 _EDITOR = "editor.js"
@@ -38,7 +38,7 @@ def _link_editor(
 
 
 def _write_runtime_and_wheel(app: Sphinx, error: Exception | None) -> None:
-    if error or os.environ.get("MAHAEDU_FIRST_LOOK"):
+    if error or is_first_look():
         return
     site = Path(app.outdir)
     (site / WHEEL_NAME).write_bytes(build_wheel())

@@ -1,81 +1,91 @@
-"""Lay the executed pages out as a Jupyter Book project, and have Jupyter Book render it."""
+"""Lay an edition out as a Jupyter Book project, and run ``jupyter-book build`` on it."""
 
+import json
 import os
 import re
 import shutil
 import subprocess
 import sys
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from urllib.parse import unquote
 
-import nbformat
 import yaml
-from nbformat import NotebookNode
 
 from mahaedu.progress import Progress
-from mahaedu.publish.notebooks.export import CELL_TAG
-from mahaedu.publish.notebooks.sheets import is_exercise
-from mahaedu.publish.sources import BuildError, files_under, page_names, plain
+from mahaedu.publish.edition import OWN, Edition, choose
+from mahaedu.publish.sources import FIRST_LOOK, BuildError, files_under, plain
 
-_JUPYTER_BOOK = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()"]
+_CHOICE = "_edition.json"
+_JUPYTER_BOOK = [sys.executable, "-P", "-c", "from jupyter_book.cli.main import main; main()"]
 _STEP = re.compile(r"(reading sources|writing output)\.\.\. .*?(\d+)%\]")
-_LINK_TO_ANOTHER_PAGE = re.compile(
-    r"undefined label|unknown document|xref_missing|term not in glossary|equation not found"
-    r"|label '.*' not found|Unknown source document"
-)
+_STAGES = {"reading sources": "Running the pages", "writing output": "Typesetting"}
+# The address in a link, a directive such as {figure}, or a role such as {download}.
+_ADDRESS = re.compile(r"\]\(<?([^()<>]+?)>?(?: \"[^\"]*\")?\)|\} +([^\n\\\"]+)|[`<]([^`<>\n]+)>?`")
 
 
-def stage(
-    book: Path, contents: dict[str, Any], notebooks: dict[str, NotebookNode], project: Path
-) -> None:
-    """Copy the book into `project`, each page that has code as its executed notebook."""
-    names = page_names(contents)
-    for path in files_under(book):
-        name = path.relative_to(book).with_suffix("").as_posix()
-        if path.suffix == ".md" and name not in names:
-            continue
-        target = project / path.relative_to(book)
-        target.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(path, target)
-    for name, notebook in notebooks.items():
-        nbformat.write(_tagged(notebook), project / f"{name}.ipynb")
-    # A notebook's source is not typeset, but stays so that links to its file name work.
-    settings = yaml.safe_load((book / "_config.yml").read_text(encoding="utf-8"))
-    settings["exclude_patterns"] = [f"{name}.md" for name in notebooks]
-    references = (path.read_text(encoding="utf-8") for path in sorted(book.glob("*/*.bib")))
-    generated = {
-        "_config.yml": yaml.safe_dump(settings),
-        "_toc.yml": yaml.safe_dump(contents),
-        "references.bib": "\n".join(references),
-    }
-    if contents["root"] == "preview":
-        generated["preview.md"] = "# Preview\n\n```{tableofcontents}\n```\n"
+@dataclass(frozen=True)
+class Rendered:
+    """The folder of HTML, the warnings, and notes on what could not be included."""
+
+    html: Path
+    warnings: list[str]
+    notes: list[str]
+
+
+def own_files(edition: Edition) -> dict[str, Path]:
+    """An instructor's pages and the files that they name, by their places in the project."""
+    found = {}
+    for page in edition.own_pages.values():
+        assert edition.file  # only an edition file lists pages
+        text = page.read_text(encoding="utf-8-sig")
+        addresses = ("".join(groups).strip() for groups in _ADDRESS.findall(text))
+        for path in [page, *(page.parent / unquote(address) for address in addresses)]:
+            # This form of the test is false, and raises nothing, for text that is no path at all.
+            if os.path.isfile(path) and path.resolve().is_relative_to(edition.file.parent):  # noqa: PTH113
+                found[f"{OWN}/{path.resolve().relative_to(edition.file.parent).as_posix()}"] = path
+    return found
+
+
+def stage(edition: Edition, project: Path) -> None:
+    """Copy the sources into `project`, with the edition's table of contents."""
+    files = {path.relative_to(edition.book).as_posix(): path for path in files_under(edition.book)}
+    for name, path in (files | own_files(edition)).items():
+        (project / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(path, project / name)
+    entries = [
+        part | {"chapters": [entry | _suffix(edition, entry["file"]) for entry in part["chapters"]]}
+        for part in edition.parts
+    ]
+    contents = {"format": "jb-book", "root": edition.root, "parts": entries}
+    choice = {"book": edition.book, "file": edition.file, "only": edition.only}
+    generated = {"_toc.yml": yaml.safe_dump(contents), _CHOICE: json.dumps(choice, default=str)}
+    generated |= {f"{name}.md": "" for name in edition.pages if not edition.source(name).is_file()}
     for name, text in generated.items():
         (project / name).write_text(text, encoding="utf-8")
 
 
-def _tagged(executed: NotebookNode) -> NotebookNode:
-    """Copy a notebook, numbering its code cells and hiding the line that shows an exercise."""
-    notebook = nbformat.from_dict(executed)
-    for position, cell in enumerate(notebook.cells):
-        if cell.cell_type == "code":
-            hidden = ["exercise", "remove-input"] if is_exercise(cell) else []
-            cell.metadata.tags = [
-                *cell.metadata.get("tags", []),
-                *hidden,
-                CELL_TAG.format(position),
-            ]
-    return notebook
+def _suffix(edition: Edition, page: str) -> dict[str, str]:
+    return {"file": page + edition.own_pages[page].suffix} if page in edition.own_pages else {}
 
 
-def render(project: Path, *, partial: bool, progress: Progress) -> tuple[Path, list[str]]:
-    """Return the folder of HTML, and the warnings. A `partial` book may link to absent pages."""
-    progress("Typesetting", 0, 200)
-    log = project / "warnings.log"
+def edition_of(project: Path) -> Edition:
+    """The edition that was staged in a folder. The book's own folder holds the whole book."""
+    if not (project / _CHOICE).is_file():
+        return choose(project)
+    choice = json.loads((project / _CHOICE).read_bytes())
+    return choose(Path(choice["book"]), file=choice["file"], only=choice["only"])
+
+
+def render(project: Path, *, first_look: bool, progress: Progress) -> Rendered:
+    """Build a staged project. A first look leaves out what is slow and not needed for reading."""
+    progress("Running the pages", 0, 100)
+    log, notes = project / "warnings.log", []
     environment = os.environ | {
         "PYTHONUTF8": "1",
         "PYTHONUNBUFFERED": "1",
         "PYTHONWARNINGS": "ignore",
+        FIRST_LOOK: "1" if first_look else "",
     }
     with (
         log.open("w", encoding="utf-8") as errors,
@@ -88,13 +98,13 @@ def render(project: Path, *, partial: bool, progress: Progress) -> tuple[Path, l
             encoding="utf-8",
         ) as process,
     ):
-        for line in process.stdout or ():
+        for line in map(plain, process.stdout or ()):
             if step := _STEP.search(line):
-                progress("Typesetting", int(step[2]) + 100 * (step[1] == "writing output"), 200)
+                progress(_STAGES[step[1]], int(step[2]), 100)
+            elif "NOTE: " in line:
+                notes.append(line.partition("NOTE: ")[2].strip())
     text = plain(log.read_text(encoding="utf-8")).replace(f"{project.resolve()}{os.sep}", "")
     if process.returncode:
-        raise BuildError(f"Jupyter Book failed:\n{text}")
-    warnings = [line.replace(".ipynb:", ".md:") for line in text.splitlines() if line.strip()]
-    if partial:
-        warnings = [line for line in warnings if not _LINK_TO_ANOTHER_PAGE.search(line)]
-    return project / "_build" / "html", warnings
+        raise BuildError(f"The build failed.\n\n{text.strip()}")
+    warnings = [line for line in text.splitlines() if line.strip()]
+    return Rendered(project / "_build" / "html", warnings, notes)

@@ -2,9 +2,12 @@
 
 import os
 import sys
+import time
+import webbrowser
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from threading import Thread
 from typing import Any
 
 # A browser keeps the reader's progress by address, so the book always asks for the same port.
@@ -35,3 +38,48 @@ def local_server(folder: Path, *, port: int = PORT) -> ThreadingHTTPServer:
         return _Server(("127.0.0.1", port), handler)
     except OSError:
         return _Server(("127.0.0.1", 0), handler)
+
+
+class Viewer:
+    """Opens the book in the reader's browser, once, and serves it until the ``with`` ends."""
+
+    def __init__(self) -> None:
+        self._server: ThreadingHTTPServer | None = None
+
+    def __enter__(self) -> "Viewer":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._server:
+            self._server.shutdown()
+            self._server.server_close()
+
+    def show_first(self, folder: Path) -> None:
+        """Open the first chapters. The rest will be put in the same folder."""
+        print(
+            f"The first chapters are open at {self._open(folder)} while the rest are built.",
+            flush=True,
+        )
+
+    def show(self, folder: Path) -> None:
+        """Open the finished book."""
+        print(f"The book is open at {self._open(folder)} (Ctrl+C closes it).", flush=True)
+
+    def wait(self) -> None:
+        """Serve until Ctrl+C."""
+        while True:
+            time.sleep(3600)
+
+    def _open(self, folder: Path) -> str:
+        is_new = self._server is None
+        self._server = self._server or local_server(folder)
+        url = f"http://127.0.0.1:{self._server.server_port}/"
+        if is_new:
+            Thread(target=self._server.serve_forever, daemon=True).start()
+            Thread(target=webbrowser.open, args=[url], daemon=True).start()  # some browsers block
+            if self._server.server_port != PORT:
+                print(
+                    f"The book's usual port, {PORT}, is busy: is it open in another terminal? "
+                    "Your saved progress shows only there."
+                )
+        return url

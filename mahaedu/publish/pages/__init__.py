@@ -1,0 +1,1 @@
+"""A page's source: reading it, running its code, and numbering what it holds."""
