@@ -13,7 +13,7 @@ from time import perf_counter
 from playwright.sync_api import sync_playwright
 
 import mahaedu as me
-from mahaedu.publish.print.pdf import launch_browser
+from mahaedu.printing import find_browser
 
 COMMAND = "from mahaedu.cli import app; app()"
 #: Record how long the script and the layout of each frame take.
@@ -54,7 +54,10 @@ def checks() -> dict[str, float]:
 def frames(folder: Path) -> dict[str, float]:
     """The median seconds that each widget takes over a frame while it is worked by keyboard."""
     found = {}
-    with sync_playwright() as playwright, launch_browser(playwright) as browser:
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=find_browser()) as browser,
+    ):
         for name in me.widgets.__all__:
             path = folder / f"{name}.html"
             html = getattr(me.widgets, name)()._repr_mimebundle_()[0]["text/html"]

@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from urllib.parse import quote
 
+from pybtex.backends.plaintext import Backend
 from pybtex.database import Entry, parse_file
 from pybtex.style.formatting.plain import Style
 
@@ -20,6 +21,7 @@ _INLINE = re.compile(
     r"|(?P<image>!?)\[(?P<words>[^][]*)\]\((?P<address>[^():\s]+)\)",
     re.DOTALL,
 )
+_STYLE = Style()
 _TO_LABEL = {"ref", "numref", "eq", "prf:ref"}
 
 
@@ -50,8 +52,10 @@ class References:
 
     def cited(self) -> list[str]:
         """The full entry of each work cited so far."""
-        entries = (Style().format_entry(key, self.works[key]) for key in self._cited)
-        return sorted(entry.text.render_as("text") for entry in entries)
+        return sorted(
+            str(_STYLE.format_entry(key, self.works[key]).text.render(Backend()))
+            for key in self._cited
+        )
 
     def _replace(self, found: re.Match[str]) -> str:
         if found["dollar"]:
@@ -108,7 +112,7 @@ class References:
             self._cited.add(key)
             work = self.works[key]
             names = [
-                " ".join(p.render_as("text") for p in who.rich_prelast_names + who.rich_last_names)
+                " ".join(p.render(Backend()) for p in who.rich_prelast_names + who.rich_last_names)
                 for who in work.persons.get("author") or work.persons.get("editor", [])
             ]
             authors = f"{names[0]} *et al.*" if len(names) > 2 else " and ".join(names)
