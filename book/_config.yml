@@ -29,7 +29,6 @@ sphinx:
     project: Mahalanobis Distance
     bibtex_reference_style: round # author and year, defined in the extension
     bibtex_default_style: plain
-    html_show_search_summary: false # a summary shows raw LaTeX, and cannot be fetched from file://
     html_domain_indices: false
     html_copy_source: false
     html_show_copyright: false
@@ -39,7 +38,7 @@ sphinx:
       "**": [navbar-logo.html, search-button-field.html, sbt-sidebar-nav.html, index-link.html]
     html_theme_options:
       logo: {text: Mahalanobis Distance, alt_text: Home}
-      article_header_end: [download-notebook.html, article-header-buttons.html]
+      article_header_end: [other-forms.html, article-header-buttons.html]
       footer_content_items: []
       toc_title: On this page
       pygments_light_style: github-light-high-contrast

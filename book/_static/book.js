@@ -1,8 +1,25 @@
-// Whatever scrolls sideways (a wide table, formula or line of code) must be reachable by keyboard.
+// Whatever scrolls sideways (a wide table, formula or line of code) must be reachable by keyboard,
+// and must show that it scrolls, since a phone draws no scroll bar.
 addEventListener("DOMContentLoaded", () => {
+  const hints = new WeakMap();
+  const fade = (box) => box.classList.toggle("more-to-the-right", box.scrollWidth - box.scrollLeft > box.clientWidth + 4);
+  const signal = (box) => {
+    const scrolls = box.scrollWidth > box.clientWidth + 4 && getComputedStyle(box).overflowX === "auto";
+    if (scrolls && !hints.has(box)) {
+      const hint = Object.assign(document.createElement("div"), { className: "scroll-hint", ariaHidden: "true" });
+      hint.textContent = "Scroll sideways for the rest →";
+      if (!box.matches("pre, dt")) box.after(hint);
+      hints.set(box, hint);
+      box.addEventListener("scroll", () => fade(box));
+    }
+    if (!hints.has(box)) return;
+    hints.get(box).hidden = !scrolls;
+    fade(box);
+  };
   const observer = new ResizeObserver((entries) => {
     for (const { target } of entries) {
       if (target.scrollWidth > target.clientWidth) target.tabIndex = 0;
+      requestAnimationFrame(() => requestAnimationFrame(() => signal(target))); // once a formula has shrunk
     }
   });
   const watch = () => {
@@ -95,4 +112,40 @@ addEventListener("DOMContentLoaded", () => {
     button.addEventListener("click", () => location.reload());
     notice.replaceChildren("The whole book is ready. ", button);
   }, 3000);
+});
+
+// On a phone, choosing a section from "On this page" closes the drawer that covers it.
+addEventListener("click", (event) => {
+  const link = event.target.closest?.("dialog a[href^='#']");
+  if (!link) return;
+  const drawer = link.closest("dialog");
+  const section = document.getElementById(decodeURIComponent(link.hash.slice(1)));
+  // The theme moves the focus as the drawer closes, which would stop a scroll that had begun.
+  drawer.addEventListener("close", () => setTimeout(() => section?.scrollIntoView()), { once: true });
+  drawer.close();
+});
+
+// A search result lands on its passage. The words are painted over, and the page is not rewritten.
+addEventListener("load", async () => {
+  const words = new URLSearchParams(location.search).get("words");
+  const passage = document.getElementById(decodeURIComponent(location.hash.slice(1)));
+  if (words === null || !passage) return;
+  await window.MathJax?.startup?.promise; // formulas above the passage move it
+  await document.fonts.ready;
+  for (let box = passage; box; box = box.parentElement) {
+    if (box.matches("details")) box.open = true;
+    if (box.matches(".toggle-hidden")) box.querySelector(".toggle-button")?.click();
+  }
+  passage.classList.add("found");
+  passage.scrollIntoView({ behavior: "instant" });
+  const ranges = [];
+  const texts = document.createTreeWalker(passage, NodeFilter.SHOW_TEXT);
+  for (let text; (text = texts.nextNode()); ) {
+    for (const word of text.data.matchAll(/[\p{L}\p{N}]+/gu)) {
+      if (!words.split(" ").includes(word[0])) continue;
+      const [startOffset, endOffset] = [word.index, word.index + word[0].length];
+      ranges.push(new StaticRange({ startContainer: text, startOffset, endContainer: text, endOffset }));
+    }
+  }
+  CSS.highlights?.set("found", new Highlight(...ranges));
 });

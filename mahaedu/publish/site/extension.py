@@ -3,6 +3,7 @@
 It is the whole build, so ``jupyter-book build book`` and ``mahaedu book`` give the same site.
 """
 
+import re
 import shutil
 from dataclasses import dataclass, field
 from importlib import metadata
@@ -18,9 +19,10 @@ from sphinxcontrib.bibtex.style.referencing import BracketStyle
 from sphinxcontrib.bibtex.style.referencing.author_year import AuthorYearReferenceStyle
 
 from mahaedu import inpage
+from mahaedu.publish.slides import deck
 from mahaedu.publish.sources import MATHJAX, MATHJAX_PARTS, is_first_look
 
-from . import editions, listings, python, render, running
+from . import editions, listings, python, render, running, search
 
 _MATHJAX_FILES = [
     *(f"{part}.js" for part in ["startup", "core", *MATHJAX_PARTS]),
@@ -28,7 +30,17 @@ _MATHJAX_FILES = [
     "output/chtml/fonts/tex.js",
     "output/chtml/fonts/woff-v2/*.woff",
 ]
-_NEVER_LOADED = ["**/*.map", "**/*.ttf", "**/*.po", "**/*.mo", "scripts/fontawesome.js*", "*thebe*"]
+_NEVER_LOADED = [
+    "**/*.map",
+    "**/*.ttf",
+    "**/*.po",
+    "**/*.mo",
+    "scripts/fontawesome.js*",
+    "*thebe*",
+    "searchtools.js",
+    "sphinx_highlight.js",
+    "language_data.js",
+]
 
 
 def _round() -> BracketStyle:
@@ -69,15 +81,16 @@ def _unindex_members(app: Sphinx, domain: str, kind: str, body: nodes.Element) -
         entry.parent.remove(entry)
 
 
-def _drop_thebe_files(
+def _drop_scripts(
     app: Sphinx, page: str, template: str, context: dict[str, Any], tree: Any
 ) -> None:
-    # Jupyter Book always loads Thebe, which names a CDN and throws on every page.
+    # Jupyter Book always loads Thebe, which names a CDN and throws on every page. Sphinx's
+    # highlighter belongs to the search that this book replaces.
     for kind in ("script_files", "css_files"):
         context[kind][:] = [
             asset
             for asset in context[kind]
-            if "thebe" not in f"{asset.filename} {asset.attributes.get('body', '')}".lower()
+            if not re.search("(?i)thebe|sphinx_highlight", f"{asset.filename} {asset.attributes}")
         ]
 
 
@@ -118,6 +131,8 @@ def setup(app: Sphinx) -> dict[str, bool]:
     """Register with Sphinx."""
     app.setup_extension("sphinx.ext.autodoc")
     listings.setup(app)
+    search.setup(app)
+    deck.setup(app)
     python.setup(app)
     register_plugin("sphinxcontrib.bibtex.style.referencing", "round", _RoundAuthorYear)
     app.set_html_assets_policy("always")  # Sphinx cannot see the mathematics in an exercise
@@ -128,6 +143,6 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("object-description-transform", _unindex_members)
     app.connect("doctree-resolved", _title_folded_proofs)
     app.connect("doctree-resolved", _drop_thebe_settings, priority=900)
-    app.connect("html-page-context", _drop_thebe_files, priority=900)
+    app.connect("html-page-context", _drop_scripts, priority=900)
     app.connect("build-finished", _finish_static, priority=900)
     return {"parallel_read_safe": False, "parallel_write_safe": False}

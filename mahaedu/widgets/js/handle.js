@@ -51,8 +51,9 @@ export class Handle {
     if (event.button !== 0) return;
     event.preventDefault();
     const pointer = ({ clientX, clientY }) => {
-      const { left, top } = this.panel.node.getBoundingClientRect();
-      return [clientX - left, clientY - top];
+      const { left, top, width } = this.panel.node.getBoundingClientRect();
+      const magnified = width / this.panel.node.offsetWidth; // as on a slide
+      return [(clientX - left) / magnified, (clientY - top) / magnified];
     };
     const gap = (handle) => euclidean(this.panel.toPixels(handle.at), pointer(event));
     const held = [...this.panel.handles.values()].reduce((a, b) => (gap(b) < gap(a) ? b : a), this);

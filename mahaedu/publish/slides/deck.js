@@ -1,0 +1,90 @@
+// Shows one slide at a time, and sizes each one's contents to fill it without spilling.
+
+const [WIDTH, HEIGHT] = [1280, 720];
+const [LARGEST, SMALLEST] = [30, 14]; // text, in pixels
+const slides = [...document.querySelectorAll(".slide")];
+let current = 0;
+
+function show(index, revealed = false) {
+  current = Math.max(0, Math.min(slides.length - 1, index));
+  slides.forEach((slide, i) => slide.classList.toggle("current", i === current));
+  slides[current].classList.toggle("revealed", revealed);
+  history.replaceState(null, "", `#${current + 1}`);
+}
+
+// A prediction's hint takes a press of its own.
+function step(by) {
+  const slide = slides[current];
+  const isHidden = !slide.classList.contains("revealed");
+  if (slide.querySelector(".reveal") && isHidden === by > 0) slide.classList.toggle("revealed");
+  else if (slides[current + by]) show(current + by, by < 0);
+}
+
+const fullScreen = () => (document.fullscreenElement ? document.exitFullscreen() : document.documentElement.requestFullscreen());
+const [next, back] = [() => step(1), () => step(-1)];
+const CLICKER = { PageDown: next, PageUp: back };
+const KEYS = {
+  ArrowRight: next, ArrowDown: next, " ": next, ArrowLeft: back, ArrowUp: back,
+  Home: () => show(0), End: () => show(slides.length - 1), f: fullScreen, F: fullScreen,
+};
+
+// A slider, a point or an editor keeps its own keys. A presenter's clicker always turns the slide.
+addEventListener("keydown", (event) => {
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  const isTaken = event.target.closest?.(event.key === " " ? "input, textarea, button" : "input[type=range], textarea, [data-handle]");
+  const action = CLICKER[event.key] ?? (isTaken ? null : KEYS[event.key]);
+  if (!action) return;
+  event.preventDefault();
+  event.stopPropagation();
+  action();
+}, true);
+
+for (const button of document.querySelectorAll("[data-step]")) {
+  button.addEventListener("click", () => step(Number(button.dataset.step)));
+}
+document.querySelector("#full-screen").addEventListener("click", ({ target }) => (target.blur(), fullScreen()));
+document.querySelector("#full-screen").hidden = !document.fullscreenEnabled;
+
+const spills = (box) => box.scrollHeight > box.clientHeight + 1 || box.scrollWidth > box.clientWidth + 1;
+
+function fitText(slide) {
+  const frame = slide.querySelector(".frame");
+  const formulas = [...frame.querySelectorAll("div.math")];
+  const isTooWide = (box) => box.firstElementChild && [...box.children].reduce((sum, part) => sum + part.offsetWidth, 0) > box.clientWidth + 2;
+  for (let size = LARGEST; size >= SMALLEST; size--) {
+    slide.style.setProperty("--size", `${size}px`);
+    if (!spills(frame) && !formulas.some(isTooWide)) return;
+  }
+}
+
+// A widget redraws a frame after its size changes, so each size is tried in turn, largest first.
+async function fitWidget(slide) {
+  const [frame, content] = slide.querySelectorAll(".frame, .content");
+  for (let tenths = 16; tenths >= 6; tenths--) {
+    slide.style.setProperty("--magnified", tenths / 10);
+    for (let frames = 0; frames < 3; frames++) await new Promise(requestAnimationFrame);
+    if (content.offsetHeight <= frame.clientHeight - 10 && !spills(frame)) return;
+  }
+}
+
+function fitScreen() {
+  document.body.style.setProperty("--scale", Math.min(innerWidth / WIDTH, innerHeight / HEIGHT));
+}
+
+const showAddressed = () => show((parseInt(location.hash.slice(1)) || 1) - 1);
+addEventListener("hashchange", showAddressed);
+addEventListener("resize", fitScreen);
+fitScreen();
+showAddressed();
+
+addEventListener("load", async () => {
+  await MathJax.startup.promise;
+  await document.fonts.ready;
+  for (const picture of document.querySelectorAll("figure img")) {
+    picture.closest("figure").classList.toggle("tall", picture.naturalWidth < 1.6 * picture.naturalHeight);
+  }
+  const hasWidget = (slide) => slide.matches(".widget-slide");
+  slides.filter((slide) => !hasWidget(slide)).forEach(fitText);
+  await Promise.all(slides.filter(hasWidget).map(fitWidget));
+  document.body.dataset.fitted = "";
+});
