@@ -12,6 +12,14 @@ settings.register_profile("quick", max_examples=50, derandomize=True, deadline=N
 settings.load_profile("quick")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """The fixture `site` builds the whole book, so whatever uses it is a slow test."""
+    for item in items:
+        if "site" in getattr(item, "fixturenames", ()):
+            item.add_marker("slow")
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     """Under CI every tool is installed, so a skip is a failure."""

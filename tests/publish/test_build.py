@@ -10,13 +10,18 @@ from urllib.request import urlopen
 import nbformat
 import numpy as np
 import pytest
+from nbformat.sign import NotebookNotary
 from pypdf import PdfReader
 
 import mahaedu as me
 from mahaedu.publish import BuildError, build_pdf, build_site, copy_notebooks, local_server
-from mahaedu.publish.notebooks.export import read_article
+from mahaedu.publish.notebooks.export import WIDGET
+from mahaedu.publish.notebooks.lab import forget_kernel
 from mahaedu.publish.notebooks.sheets import sheet
 from mahaedu.publish.print import document as printed
+from mahaedu.publish.print.document import read_article
+from mahaedu.publish.print.pdf import _check_target
+from mahaedu.publish.site import folder, listings
 
 
 def read_notebook(site, name):
@@ -27,15 +32,6 @@ def read_notebook(site, name):
 
 def prose(notebook):
     return "\n\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
-
-
-def print_pdf(book, file):
-    """In a process of its own, since Playwright cannot run twice in one thread."""
-    code = (
-        "import sys, pathlib, mahaedu.publish as p; book, file = map(pathlib.Path, sys.argv[1:]);"
-        "p.build_pdf(file, book=book)"
-    )
-    return subprocess.run([sys.executable, "-c", code, book, file], capture_output=True, text=True)
 
 
 def test_values_are_those_at_their_place_in_the_page(built):
@@ -51,6 +47,7 @@ def test_an_unchanged_book_is_not_built_again(built, book):
     assert steps == []
 
 
+@pytest.mark.slow
 def test_a_second_build_into_one_folder_waits_and_finds_it_done(book, tmp_path):
     out, stages, waiting = tmp_path / "mes leçons" / "site é", [], threading.Event()
 
@@ -71,25 +68,86 @@ def test_a_second_build_into_one_folder_waits_and_finds_it_done(book, tmp_path):
     assert (out / "chapters/02-second.html").is_file()
 
 
+@pytest.mark.slow
 def test_a_warning_fails_the_build_and_leaves_the_old_site(built, book):
     page = book / "chapters/01-first.md"
     lines = [*page.read_text(encoding="utf-8").splitlines(), "", "See {ref}`nowhere`."]
+    (book / "manual/guide.md").write_text("# Guide\n\n{source}`mahaedu.Metrik`", encoding="utf-8")
     page.write_text("\n".join(lines), encoding="utf-8")
     steps = []
-    with pytest.raises(BuildError, match=rf"01-first\.md:{len(lines)}:.*nowhere"):
+    with pytest.raises(BuildError, match=rf"01-first\.md:{len(lines)}:.*nowhere") as caught:
         build_site(book=book, progress=lambda *step: steps.append(step))
+    assert "Did you mean 'Metric'?" in str(caught.value)
     assert "nowhere" not in read_article(built, "chapters/01-first").get_text()
-    assert ("Typesetting", 200, 200) in steps
+    assert ("Typesetting", 100, 100) in steps
 
 
-def test_a_preview_ignores_other_pages_but_the_whole_book_needs_them(book, tmp_path):
-    (book / "chapters/01-first.md").unlink()
+@pytest.mark.slow
+def test_a_preview_keeps_its_numbers_and_reads_whole(book, tmp_path):
     out = build_site(tmp_path / "out", only=["02"], book=book)
     assert [page.name for page in out.glob("chapters/*")] == ["02-second.html"]
+    article = read_article(out, "chapters/02-second")
+    assert "2.1. Further on" in article.get_text()
+    assert "As Theorem 1.1 showed in Chapter 1, with (1.1) and Fig. 1.1," in article.get_text()
+    assert not article.select("a[href*='01-first']")
+
+
+def test_the_whole_book_needs_every_page(book):
+    (book / "chapters/01-first.md").unlink()
     with pytest.raises(BuildError, match=r"chapters/01-first\.md"):
         build_site(book=book)
     with pytest.raises(BuildError, match="No page has '99'"):
         build_site(book=book, only=["99"])
+
+
+@pytest.mark.slow
+def test_jupyter_book_itself_builds_the_same_site_and_sees_a_changed_output(built, book):
+    command = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()"]
+    subprocess.run([*command, "build", "-W", book], check=True, capture_output=True)
+    html = book / "_build/html"
+    for name in folder.read_record(built)["files"]:
+        if not name.endswith(".whl"):  # it holds the library, which may be edited meanwhile
+            assert (html / name).read_bytes() == (built / name).read_bytes(), name
+    page = book / "chapters/01-first.md"
+    page.write_text(page.read_text("utf-8").replace("x = 3", "x = 1 / 0"), encoding="utf-8")
+    done = subprocess.run([*command, "build", book], capture_output=True, text=True)
+    assert done.returncode
+    assert "01-first.md: this cell" in done.stderr
+    assert "ZeroDivisionError" in done.stderr
+
+
+@pytest.mark.slow
+def test_the_first_chapters_are_shown_before_the_rest_are_built(book, tmp_path, monkeypatch):
+    monkeypatch.setattr("mahaedu.publish.site.build.FIRST_CHAPTERS", 1)
+    contents = (book / "_toc.yml").read_text(encoding="utf-8")
+    more = contents.replace("02-second", "02-second\n      - file: chapters/03-third")
+    (book / "_toc.yml").write_text(more, encoding="utf-8")
+    (book / "chapters/03-third.md").write_text("# Third\n\nWhy?", encoding="utf-8")
+    seen = []
+
+    def look(site):
+        seen.append([page.stem for page in site.glob("chapters/*")])
+        assert "is being built" in (site / "index.html").read_text(encoding="utf-8")
+
+    out = build_site(tmp_path / "out", book=book, first_look=look)
+    assert seen == [["01-first"]]
+    assert len(list(out.glob("chapters/*"))) == 3
+    assert "is being built" not in (out / "index.html").read_text(encoding="utf-8")
+
+
+def test_a_link_to_the_source_lands_on_the_definition(built):
+    link = read_article(built, "chapters/02-second").select_one("a.source-link")["href"]
+    page, line = link.removeprefix("../").split(".html#")
+    assert read_article(built, page).find(id=line).get_text().startswith("def silent(")
+    assert "`mahaedu.progress.silent` (in `mahaedu/progress.py`)" in prose(
+        read_notebook(built, "chapters/02-second")
+    )
+
+
+@pytest.mark.parametrize("name", ["numpy.dot", "mahaedu.nothing.at_all", "mahaedu.__version__", ""])
+def test_only_the_librarys_code_has_a_source(name):
+    with pytest.raises(ValueError, match=re.escape(repr(name))):
+        listings.locate(name)
 
 
 def test_a_notebook_is_plain_markdown_with_its_references_resolved(built):
@@ -145,17 +203,36 @@ def test_a_sheet_keeps_its_questions_apart_and_says_nothing_twice():
     assert text.count("import numpy") == text.count("def mahalanobis") == 1
 
 
-def test_copying_notebooks_never_overwrites(built, tmp_path):
-    first = copy_notebooks(built, tmp_path)
-    edited, deleted = tmp_path / "chapters/01-first.ipynb", tmp_path / "exercises/01-first.ipynb"
-    assert {edited, deleted} <= set(first.written)
+def test_copying_notebooks_never_overwrites_and_typesets_nothing(
+    built, book, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("JUPYTER_DATA_DIR", str(tmp_path / "jupyter"))
+    monkeypatch.setattr(subprocess, "Popen", lambda *_, **__: pytest.fail("a program was started"))
+    mine = tmp_path / "mine"
+    assert list(copy_notebooks(mine, book=book))[:2] == ["index", "chapters/01-first"]
+    edited, deleted = mine / "chapters/01-first.ipynb", mine / "exercises/01-first.ipynb"
+    notebook, notary = nbformat.read(edited, as_version=4), NotebookNotary()
+    assert notary.check_signature(notebook)
+    notary.store.close()
+    assert (
+        "<script>" in [c for c in notebook.cells if "outputs" in c][3].outputs[0].data["text/html"]
+    )  # the widget is live
     edited.write_text("my work", encoding="utf-8")
     deleted.unlink()
-    second = copy_notebooks(built, tmp_path)
-    assert (second.kept, second.written) == ((edited,), (deleted,))
+    list(copy_notebooks(mine, book=book))
+    assert deleted.is_file()
     assert edited.read_text(encoding="utf-8") == "my work"
     with pytest.raises(ValueError, match="is a file"):
-        copy_notebooks(built, edited)
+        next(copy_notebooks(edited, book=book))
+
+
+def test_saving_drops_the_kernel_of_our_widgets_only():
+    ours = me.widgets.EllipseExplorer()._repr_mimebundle_()[0]
+    theirs = {WIDGET: {"model_id": "a slider"}}
+    cells = [{"outputs": [{"data": ours}, {"data": theirs}, {"text": "printed"}]}, {}]
+    forget_kernel(model={"type": "notebook", "content": {"cells": cells}})
+    assert set(ours) == {"text/html", "image/png", "text/plain"}
+    assert WIDGET in theirs
 
 
 def test_the_server_is_on_loopback_and_moves_if_its_port_is_taken(built):
@@ -170,11 +247,13 @@ def test_the_server_is_on_loopback_and_moves_if_its_port_is_taken(built):
             assert b"Welcome" in response.read()
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("browser", "built")
 def test_the_pdf_has_true_page_numbers_pictures_and_solutions(book, tmp_path):
-    done = print_pdf(book, tmp_path / "book.pdf")
-    assert done.returncode == 0, done.stderr
+    build_pdf(tmp_path / "book.pdf", book=book)
     pdf = PdfReader(tmp_path / "book.pdf")
+    assert pdf.metadata.title == "Mahalanobis Distance"
+    _check_target(tmp_path / "book.pdf")  # a later copy may replace it
     pages = [" ".join(page.extract_text().split()) for page in pdf.pages]
     for title in ("1. First", "1.2. Exercises", "2. Second", "Solutions"):
         number = int(re.search(rf"{title} (\d+)", pages[1])[1])
@@ -206,15 +285,8 @@ def test_the_pdf_does_not_replace_another_file(book, tmp_path):
     assert (tmp_path / "thesis.pdf").read_bytes() == b"%PDF-1.4 mine"
 
 
-def test_without_a_browser_the_message_says_what_to_install():
-    from playwright.sync_api import Error
-
-    from mahaedu.publish.print.pdf import launch_browser
-
-    class NoBrowser:
-        @property
-        def chromium(self):
-            raise Error("Executable doesn't exist")
-
-    with pytest.raises(BuildError, match="playwright install chromium"):
-        launch_browser(NoBrowser())
+def test_without_a_browser_the_message_says_what_to_install(book, tmp_path, monkeypatch):
+    monkeypatch.delenv("MAHAEDU_BROWSER", raising=False)
+    monkeypatch.setattr("shutil.which", lambda name: None)
+    with pytest.raises(ValueError, match="no Chromium, Chrome, Edge or Brave"):
+        build_pdf(tmp_path / "book.pdf", book=book)

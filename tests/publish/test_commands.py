@@ -32,16 +32,16 @@ def test_a_folder_in_use_gets_a_plain_message(tmp_path):
 
 
 def test_lab_refuses_a_file_before_it_builds(monkeypatch):
-    monkeypatch.setattr(publish, "build_site", lambda **_: pytest.fail("built"))
+    monkeypatch.setattr(publish, "start_copying", lambda *_: pytest.fail("built"))
     monkeypatch.chdir(START.parent)
     assert "is a file" in CliRunner().invoke(app, ["lab", START.name]).output
 
 
 def test_on_another_port_the_reader_is_told_where_their_progress_is(tmp_path, monkeypatch):
     server = publish.local_server(tmp_path, port=0)
-    monkeypatch.setattr(server, "serve_forever", lambda: None)
+    monkeypatch.setattr(publish.Viewer, "wait", lambda self: None)
     monkeypatch.setattr(publish, "build_site", lambda *_, **__: tmp_path)
-    monkeypatch.setattr(publish, "local_server", lambda site: server)
+    monkeypatch.setattr("mahaedu.publish.site.serve.local_server", lambda site: server)
     monkeypatch.setattr("webbrowser.open", lambda url: None)
     output = CliRunner().invoke(app, ["book"]).output
     assert f":{server.server_port}/" in output

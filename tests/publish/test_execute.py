@@ -1,11 +1,20 @@
+import os
+import shutil
+import subprocess
+import sys
 import time
 
 import pytest
+from filelock import FileLock
 from markdown_it import MarkdownIt
 
-from mahaedu.progress import silent
+from mahaedu.content import BOOK, EXERCISES
 from mahaedu.publish import BuildError
-from mahaedu.publish.site import execute, values
+from mahaedu.publish.edition import Edition
+from mahaedu.publish.pages import values
+from mahaedu.publish.pages.execute import Execution
+from mahaedu.publish.pages.reading import read_file
+from mahaedu.publish.sources import LIBRARY
 
 FRONT = """---
 jupytext:
@@ -13,7 +22,7 @@ jupytext:
 kernelspec: {name: python3, display_name: Python 3, language: python}
 ---
 """
-PICTURE = "display({'image/png': 'AAAA'}, raw=True)"
+PICTURE = "import PIL.Image; display(PIL.Image.new('RGB', (2, 2)))"
 
 
 def write_page(path, code, prose=""):
@@ -21,50 +30,90 @@ def write_page(path, code, prose=""):
     return path
 
 
+def execution(*pages):
+    edition = Edition(pages[0].parent, "Title", "index", [], {})
+    return Execution(edition, {page.stem: read_file(page) for page in pages})
+
+
+@pytest.mark.slow
 def test_every_faulty_page_is_reported_with_its_cause(tmp_path):
     caption = "---\nmystnb: {image: {alt: A line.}}\n---\n"
     faults = {
         "raises": ("1 / 0", "", "ZeroDivisionError"),
+        "garbled": ("1 +", "", "SyntaxError"),
+        "dies": ("import os; os._exit(3)", "", "Python stopped"),
         "warns": ("import warnings; warnings.warn('careful')", "", "careful"),
         "misspelt": ("total = 1", "It is {eval}`totl`.", "totl"),
         "undescribed": (PICTURE, "", "no alt text"),
         "doubled": (f"{caption}{PICTURE}\n1", "", "shows 2 things"),
-        "malformed": ("---\ntags: [\n---\n1", "", "cell 0"),
     }
     pages = [write_page(tmp_path / f"{name}.md", *fault[:2]) for name, fault in faults.items()]
-    with pytest.raises(BuildError) as caught:
-        execute.run_pages(pages, "library", silent)
+    with pytest.raises(BuildError) as caught, execution(*pages) as running:
+        running.page("raises")
     for name, (*_, cause) in faults.items():
         assert cause in str(caught.value).split(f"{name}.md: ")[1].split(".md: ")[0]
 
 
-def test_a_page_runs_again_only_when_it_or_the_library_changes(tmp_path):
-    page = write_page(tmp_path / "page.md", "import uuid", "{eval}`uuid.uuid4().hex`")
-
-    def run(library):
-        return execute.run_pages([page], library, silent)[page].cells[1].source
-
-    first = run("one")
-    assert run("one") == first
-    second = run("two")
-    write_page(page, "import uuid  # edited", "{eval}`uuid.uuid4().hex`")
-    assert len({first, second, run("two")}) == 3
+def test_a_malformed_cell_is_named(tmp_path):
+    with pytest.raises(BuildError, match=r"(?s)page\.md.*cell 0"):
+        read_file(write_page(tmp_path / "page.md", "---\ntags: [\n---\n1"))
 
 
-def test_ctrl_c_ends_the_pages_that_are_running(tmp_path, monkeypatch):
-    started, finished = tmp_path / "started", tmp_path / "finished"
-    code = f"import time; open({str(started)!r}, 'w'); time.sleep(60); open({str(finished)!r}, 'w')"
+def test_outputs_come_in_order_and_new_prose_runs_nothing(tmp_path):
+    code = "print('a'); display(1); print('b'); print('c')\nx = 2\nx"
+    page = write_page(tmp_path / "page.md", code, "It is {eval}`x`.")
+    with execution(page) as running:
+        outputs = running.page("page").cells[0].outputs
+    shown = [output.get("text") or output.data["text/plain"] for output in outputs]
+    assert shown == ["a\n", "1", "b\nc\n", "2"]
+    with execution(write_page(page, code, "We find {eval}`x`.")) as running:
+        assert running.to_run == []
+        assert running.page("page").cells[1].source == "We find 2."
+    with execution(write_page(page, code, "We find {eval}`-x`.")) as running:
+        assert running.to_run == ["page"]
 
-    def interrupted(jobs):
-        while not started.exists() and not all(job.done() for job in jobs):
+
+@pytest.mark.slow
+def test_an_edit_to_the_library_reruns_only_the_pages_that_it_can_affect(tmp_path):
+    for folder in (LIBRARY, EXERCISES, BOOK):
+        shutil.copytree(folder, tmp_path / folder.name, ignore=shutil.ignore_patterns("_build"))
+    write_page(tmp_path / "metric.md", "import mahaedu as me\nme.Metric([[1]])")
+    write_page(tmp_path / "exercise.md", "import mahaedu as me\nme.exercise('one-covariate')")
+    program = """from pathlib import Path
+from mahaedu.publish.edition import choose
+from mahaedu.publish.pages.execute import Execution
+from mahaedu.publish.pages.reading import read_file
+pages = {name: read_file(Path(f"{name}.md")) for name in ("metric", "exercise")}
+with Execution(choose(only=["index"]), pages) as running:
+    list(map(running.page, pages))
+    print(*running.to_run)"""
+
+    def rerun_after(*patterns):
+        for pattern in patterns:
+            with next(tmp_path.glob(pattern)).open("a", encoding="utf-8") as file:
+                file.write("\n")
+        place = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(tmp_path)}}
+        return subprocess.check_output([sys.executable, "-c", program], text=True, **place).split()
+
+    assert rerun_after() == ["metric", "exercise"]
+    assert rerun_after("mahaedu/course/record.py", "exercises/*01*.py") == []
+    assert rerun_after("exercises/*03*.py") == ["exercise"]
+    assert rerun_after("mahaedu/practice/page/static/exercise.css") == ["exercise"]
+    assert "metric" in rerun_after("mahaedu/geometry/metric.py")
+
+
+def test_ctrl_c_ends_the_pages_that_are_running(tmp_path):
+    lock = tmp_path / "lock"
+    code = f"import time, filelock\nwith filelock.FileLock({str(lock)!r}):\n"
+    code += f"    open({str(lock)!r} + 'ed', 'w').close(); time.sleep(600)"
+    with pytest.raises(KeyboardInterrupt), execution(write_page(tmp_path / "slow.md", code)):
+        deadline = time.monotonic() + 300
+        while not (tmp_path / "locked").exists() and time.monotonic() < deadline:
             time.sleep(0.05)
         raise KeyboardInterrupt
-
-    monkeypatch.setattr(execute, "as_completed", interrupted)
-    with pytest.raises(KeyboardInterrupt):
-        execute.run_pages([write_page(tmp_path / "slow.md", code)], "library", silent)
-    assert started.exists()
-    assert not finished.exists()
+    assert (tmp_path / "locked").exists()
+    with FileLock(lock, timeout=120):  # it is free only once the page's process has ended
+        pass
 
 
 @pytest.mark.parametrize(

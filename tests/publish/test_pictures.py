@@ -5,7 +5,7 @@ import numpy as np
 from PIL import Image
 
 import mahaedu as me
-from mahaedu.publish.site.pictures import shrink
+from mahaedu.publish.pages.pictures import shrink
 
 
 def pixels(text):

@@ -120,8 +120,9 @@ class Execution:
 
 def _job(edition: Edition, name: str, notebook: NotebookNode) -> dict[str, Any]:
     """Each cell is followed by one that reports the values which its prose or caption needs."""
+    has_code = any(cell.cell_type == "code" for cell in notebook.cells)
     cells = [
-        step
+        step if has_code else ""
         for cell in notebook.cells
         for step in (cell.source if cell.cell_type == "code" else "", _probe(cell))
     ]
@@ -160,7 +161,7 @@ def _filled(source: NotebookNode, result: dict[str, Any]) -> NotebookNode:
         reported = next(outputs)
         _check_clean(_probe(cell), reported)
         found = (value for out in reported for value in out.get("data", {}).get(values.MIME, []))
-        for holder, field in _prose(cell):
+        for holder, field in _prose(cell) if reported else ():
             holder[field] = values.fill(holder[field], found)
         if cell.cell_type == "code":
             cell.execution_count = count = count + 1

@@ -9,12 +9,12 @@ import importlib
 import json
 import multiprocessing
 import os
-import signal
 import sys
 import time
 from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
 from pathlib import Path
+from threading import Thread
 from typing import Any, TypedDict
 
 from . import inputs, shell
@@ -50,6 +50,7 @@ def run_job(job: Job, started: float) -> None:
     with Path(os.devnull).open("w") as nowhere:
         for stream in (1, 2):  # a program that a page starts must not write to the runner's output
             os.dup2(nowhere.fileno(), stream)
+    Thread(target=_end_with_runner, daemon=True).start()
     os.chdir(job["folder"])
     sys.path.insert(0, job["folder"])
     shell.start()
@@ -64,6 +65,12 @@ def run_job(job: Job, started: float) -> None:
     return _write(job, {"outputs": cells, "inputs": inputs.record(used, started)})
 
 
+def _end_with_runner() -> None:
+    if runner := multiprocessing.parent_process():
+        runner.join()
+        os._exit(1)
+
+
 def _write(job: Job, result: dict[str, Any]) -> None:
     draft = Path(f"{job['result']}.{os.getpid()}")  # builds may run side by side
     draft.write_text(json.dumps(result), encoding="utf-8")
@@ -72,7 +79,6 @@ def _write(job: Job, result: dict[str, Any]) -> None:
 
 def main(jobs: list[Job], started: float) -> None:
     """Run every job. Ending this process ends those of the pages."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     at_once = min(os.cpu_count() or 1, MAX_AT_ONCE)
     if _CAN_COPY and len(jobs) > at_once + 1:
         shell.start()
@@ -82,24 +88,20 @@ def main(jobs: list[Job], started: float) -> None:
     context: Any = multiprocessing.get_context("fork" if _CAN_COPY else "spawn")
     waiting = list(enumerate(jobs))
     running: dict[BaseProcess, tuple[int, float]] = {}
-    try:
-        while waiting or running:
-            while waiting and len(running) < at_once:
-                position, job = waiting.pop(0)
-                process = context.Process(target=run_job, args=(job, started))
-                process.start()
-                running[process] = position, time.monotonic() + PAGE_SECONDS
-            wait([process.sentinel for process in running], timeout=1)
-            for process, (position, deadline) in list(running.items()):
-                if time.monotonic() > deadline:
-                    process.kill()
-                    process.join()
-                if not process.is_alive():
-                    del running[process]
-                    print(position, process.exitcode, flush=True)
-    finally:
-        for process in running:
-            process.kill()
+    while waiting or running:
+        while waiting and len(running) < at_once:
+            position, job = waiting.pop(0)
+            process = context.Process(target=run_job, args=(job, started))
+            process.start()
+            running[process] = position, time.monotonic() + PAGE_SECONDS
+        wait([process.sentinel for process in running], timeout=1)
+        for process, (position, deadline) in list(running.items()):
+            if time.monotonic() > deadline:
+                process.kill()
+                process.join()
+            if not process.is_alive():
+                del running[process]
+                print(position, process.exitcode, flush=True)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 MIME = "application/vnd.mahaedu.values+json"
-_ROLE = re.compile(r"\{eval\}(`+)(.+?)\1(?!`)", re.DOTALL)
+_ROLE = re.compile(r"(?<!`)\{eval\}(`+)(.+?)\1(?!`)", re.DOTALL)
 _BLOCK = re.compile(r"(\d+[.)]|[-+]|#+)(\s|$)|>")
 
 
