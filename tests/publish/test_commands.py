@@ -1,5 +1,6 @@
 """The ``book`` command, and the script that installs and starts it."""
 
+import re
 import runpy
 import subprocess
 import sys
@@ -53,7 +54,7 @@ def start(tmp_path):
     """The script's `main` in an empty project, and the commands that it would have run."""
     (tmp_path / "start.py").write_bytes(START.read_bytes())
     for name in ("pyproject.toml", "constraints.txt"):
-        (tmp_path / name).touch()
+        (tmp_path / name).write_bytes(START.with_name(name).read_bytes())
     main, commands = runpy.run_path(str(tmp_path / "start.py"))["main"], []
 
     def pretend(*command, folder=None):
@@ -66,17 +67,22 @@ def start(tmp_path):
     return main, commands
 
 
-def test_start_installs_once_and_again_when_the_requirements_change(start, tmp_path):
+def test_start_installs_what_is_needed_once_and_again_when_that_changes(start, tmp_path):
     main, commands = start
+    main(["book", "--out", "site"])
+    assert commands[-1].endswith("book --out site")
+    assert "jupyter-book" in " ".join(commands)
+    assert not re.search(
+        "jupyterlab|playwright|pytest", " ".join(commands).replace(str(tmp_path), "")
+    )
     main(["setup"])
-    assert "-c constraints.txt -e .[dev]" in commands[-1]
+    assert "playwright" in commands[-2]
     commands.clear()
     main(["test", "-q"])
-    assert commands == ["-m pytest -n 2 -q"]
+    assert commands == ["-m pytest -n 2 -m not slow -q"]
     (tmp_path / "constraints.txt").write_text("numpy==2.1", encoding="utf-8")
-    main(["book", "--out", "site"])
+    main(["book"])
     assert "install" in commands[-2]
-    assert commands[-1].endswith("book --out site")
 
 
 def test_start_tries_a_failed_installation_again(start, tmp_path):
@@ -85,5 +91,6 @@ def test_start_tries_a_failed_installation_again(start, tmp_path):
     with pytest.raises(SystemExit, match="installation failed"):
         main(["book"])
     (tmp_path / "offline").unlink()
-    main(["setup"])
-    assert sum("-e .[dev]" in command for command in commands) == 2
+    commands.clear()
+    main(["book"])
+    assert any("-e ." in command for command in commands)

@@ -18,6 +18,14 @@ from .exercises import Call, call_in, calls_in
 from .outline import Label, labels_in, title_of
 
 _KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
+# nbformat raises AttributeError for JSON that is not a notebook.
+_UNREADABLE = (
+    MystMetadataParsingError,
+    yaml.YAMLError,
+    nbformat.ValidationError,
+    ValueError,
+    AttributeError,
+)
 _PROGRESS = "me.practice.progress()"
 
 
@@ -31,12 +39,7 @@ def read_file(path: Path) -> NotebookNode:
             notebook = read_myst_markdown_notebook(text, add_source_map=True, path=path)
     except UnicodeDecodeError:
         raise BuildError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
-    except (
-        MystMetadataParsingError,
-        yaml.YAMLError,
-        ValueError,
-        nbformat.ValidationError,
-    ) as error:
+    except _UNREADABLE as error:
         raise BuildError(f"{path} cannot be read: {error}") from None
     notebook.metadata.pop("widgets", None)  # saved by a kernel that is gone
     notebook.metadata.kernelspec = _KERNEL
