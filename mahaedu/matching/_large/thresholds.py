@@ -46,5 +46,8 @@ SUBSAMPLE_FROM = 100
 #: and if after a few steps this share of rows is still unsettled, in pair and in full matching.
 UNSETTLED_PAIRS = 0.03
 UNSETTLED_FULL = 0.3
+#: A subsample is solved for at most so many rounds, or until only this share of rows can improve.
+GUESS_ROUNDS = 8
+GUESS_VIOLATED = 0.3
 #: Column generation gives way to the matrix after visiting (rows² × columns) / this many edges.
 MATRIX_STEPS_PER_EDGE = 400

@@ -1,10 +1,11 @@
-"""Optimal assignment without the matrix: solve on near pairs, and let the prices find the rest.
+"""The assignment problem without the matrix, by column generation.
 
-If no pair gains more than the prices of its two rows, the solution on the candidates is optimal
-among all pairs. Pairs that do gain more are added, and the solver carries on from where it was.
+Solve it on each row's nearest pairs. The solution comes with dual values, u for a row and v for a
+column. If no other pair has D < u + v, it is optimal among all pairs. Otherwise such pairs are
+added, and the solver carries on from where it was.
 
-Where many rows want the same partners, most must look far beyond their near pairs, and adding a
-few at a time would take long. The prices of a thinned copy of the problem then show where to look.
+Where many rows want the same partners, most must look far beyond their nearest, and adding a few
+pairs at a time would take long. The dual values of a subsample then show where to look.
 """
 
 import numpy as np
@@ -24,12 +25,19 @@ MAX_EDGES = 10_000_000
 
 
 class SparseAssignment:
-    """The problem of `assign`, between the rows below ``split`` and the rest.
+    """The best pairs between the rows of a space that lie below ``split`` and the rest.
 
-    Identical rows are one node. With a ratio, a row's first and further partners belong to two
-    nodes. A pair gains the rewards of its two nodes, less its distance. Distances are rounded to
-    2⁻⁵⁰ of the largest reward, so that prices add up exactly. A thinned copy is given the ``reward``
-    of its original, so that their prices are on one scale.
+    It is posed as a maximum-weight matching: a pair gains the rewards of its two nodes, less its
+    distance. Identical rows are one node. With a ``ratio``, a row's first partner and its further
+    ones belong to two nodes, so that the first can earn more. Distances are rounded to 2⁻⁵⁰ of the
+    largest reward, so that sums are exact.
+
+    Parameters
+    ----------
+    alone : array or None
+        For full matching: each row's distance to its nearest partner, which is then its reward.
+    per_pair : float
+        The reward for a pair. A subsample is given its original's, to keep them on one scale.
     """
 
     def __init__(
@@ -58,41 +66,63 @@ class SparseAssignment:
         self.network = Network(self.capacity, self.left)
 
     def solve(self, progress: Progress, *, most_work: float = np.inf) -> np.ndarray | None:
-        """The (2, m) array of the best pairs, or None once ``most_work`` edges have been visited."""
+        """The (2, m) array of the best pairs, or None after visiting ``most_work`` edges."""
         lower_bound, n = self._start(progress), len(self.rows)
-        may_subsample = min(n, len(self.columns)) > thresholds.SUBSAMPLE_FROM
-        tolerated = thresholds.UNSETTLED_PAIRS if self.alone is None else thresholds.UNSETTLED_FULL
-        if may_subsample and self.network.solve(rounds=6) > tolerated * n:
+        may_subsample = self._can_subsample()
+        if may_subsample and self._is_contested():
             self._restart_from_subsample(progress)
             may_subsample = False
         while self.network.work <= most_work:
             self.network.solve()
             missing = self._missing(lower_bound)
-            undercut = len(np.unique(missing[0]))
-            progress("Proving the optimum", n - undercut, n)
-            if not undercut:
+            violated = len(np.unique(missing[0]))
+            progress("Proving the optimum", n - violated, n)
+            if not violated:
                 return self._pairs()
-            if may_subsample and undercut > n / 2:
+            if may_subsample and violated > n / 2:
                 self._restart_from_subsample(progress)
                 may_subsample = False
             self._add(*missing)
         return None
 
+    def _guess_duals(self, progress: Progress) -> np.ndarray:
+        """The rows' dual values, found only roughly, in a problem known to be contested."""
+        if self._can_subsample():
+            self._restart_from_subsample(progress)
+        else:
+            self._start(progress)
+        for _ in range(thresholds.GUESS_ROUNDS):
+            self.network.solve()
+            missing = self._missing(np.zeros(len(self.rows)))
+            if len(np.unique(missing[0])) <= thresholds.GUESS_VIOLATED * len(self.rows):
+                break
+            self._add(*missing)
+        return self._duals()[0]
+
+    def _can_subsample(self) -> bool:
+        return min(len(self.rows), len(self.columns)) > thresholds.SUBSAMPLE_FROM
+
+    def _is_contested(self) -> bool:
+        """Whether many rows still lack a partner after a few steps on their nearest pairs."""
+        share = thresholds.UNSETTLED_PAIRS if self.alone is None else thresholds.UNSETTLED_FULL
+        allowed = share * len(self.rows)
+        return self.network.solve(rounds=2) > 8 * allowed or self.network.solve(rounds=4) > allowed
+
     def _start(self, progress: Progress) -> np.ndarray:
-        """Add the near pairs. Return, for each row, a net cost that no other pair is below."""
+        """Add the nearest pairs. Return, for each row, a lower bound on D - v for the others."""
         counts = self.demand + thresholds.PAIRS_PER_ROW - 1
         pairs, lower_bound = nearest_pairs(self.space, self.rows, self.columns, counts, progress)
         self._add(*pairs)
-        # Net of what the column would cost alone, a far pair can be as cheap as a near one.
+        # In full matching v can be positive, so a far pair can be as cheap as a near one.
         return lower_bound if self.alone is None else np.zeros(len(self.rows))
 
     def _restart_from_subsample(self, progress: Progress) -> None:
-        """Guess the prices from every third row, and add the pairs that are cheap at those."""
-        space, full = self.space, self.reward * self.unit
-        rows, budget = self._solve_subsample(progress)
-        # Only the columns within those budgets matter, and the nearest beyond them.
+        """Guess the dual values from every third row, and add the pairs of least reduced cost."""
+        space, rewards = self.space, self.reward * self.unit
+        rows, u = self._solve_subsample(progress)
+        # Only the columns that one of those rows might want matter, and the nearest of the rest.
         wanted = np.zeros(len(self.columns), dtype=bool)
-        for _, close in possible_violations(space, rows, budget, self.columns, full[self.left :]):
+        for _, close in possible_violations(space, rows, u, self.columns, rewards[self.left :]):
             wanted[close] = True
         if not wanted.all():
             beyond, _ = nearest_pairs(space, self.rows, self.columns[~wanted], self.demand + 1)
@@ -100,22 +130,22 @@ class SparseAssignment:
         nodes = self.left + np.flatnonzero(wanted)
         columns = self.row_of_node[nodes]
 
-        # A column is priced just high enough to tempt no row of the copy.
-        bonus = np.minimum(cheap_pairs(space, columns, rows, budget, 1)[1], full[nodes])
+        # Each column gets the greatest v with which no pair of the subsample is violating.
+        v = np.minimum(cheap_pairs(space, columns, rows, u, 1)[1], rewards[nodes])
         count = 2 * thresholds.PAIRS_PER_ROW + int(np.median(self.demand))
-        of_rows, budget = cheap_pairs(space, self.rows, columns, bonus, count)
-        budget = np.minimum(budget, full[: len(self.rows)])
+        of_rows, u = cheap_pairs(space, self.rows, columns, v, count)
+        u = np.minimum(u, rewards[: len(self.rows)])
         of_columns, _ = cheap_pairs(
-            space, columns[bonus < full[nodes]], self.rows, budget, thresholds.PAIRS_PER_ROW
+            space, columns[v < rewards[nodes]], self.rows, u, thresholds.PAIRS_PER_ROW
         )
 
         known, self.network = self.network, Network(self.capacity, self.left)
-        self.network.price[nodes] = np.rint((full[nodes] - bonus) / self.unit)
+        self.network.price[nodes] = np.rint((rewards[nodes] - v) / self.unit)
         self.network.add(known.ends, known.gain)
         self._add(*np.hstack([of_rows, of_columns[::-1]]))
 
     def _solve_subsample(self, progress: Progress) -> tuple[np.ndarray, np.ndarray]:
-        """Solve for an evenly spread third of each side. Return its rows and their budgets."""
+        """Solve for an evenly spread third of each side. Return its rows and their u."""
         rows, columns = (
             side[KDTree(self.space.points[side], leafsize=2).indices[::3]]
             for side in np.split(np.arange(len(self.space.points)), [self.split])
@@ -123,8 +153,7 @@ class SparseAssignment:
         kept = np.concatenate([rows, columns])
         alone = None if self.alone is None else self.alone[kept]
         copy = SparseAssignment(self.space.take(kept), len(rows), self.ratio, alone, self.per_pair)
-        copy.solve(progress, most_work=1e5 * len(rows))  # a guess need not be proved
-        return rows[copy.rows], copy._worth()[0]
+        return rows[copy.rows], copy._guess_duals(progress)
 
     def _add(self, rows: np.ndarray, columns: np.ndarray) -> None:
         if len(self.network.gain) + len(rows) * self.tiers > MAX_EDGES:
@@ -138,22 +167,22 @@ class SparseAssignment:
         gain = self.reward[left] + self.reward[right] - cost
         self.network.add(np.array([left[gain > 0], right[gain > 0]]), gain[gain > 0])
 
-    def _worth(self) -> tuple[np.ndarray, np.ndarray]:
-        """Each row's budget and each column's bonus: a pair gains if D is below their sum."""
-        worth = (self.reward - self.network.price) * self.unit
-        return worth[: self.left].reshape(self.tiers, -1).max(axis=0), worth[self.left :]
+    def _duals(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's u and each column's v, in the units of the distance."""
+        duals = (self.reward - self.network.price) * self.unit
+        return duals[: self.left].reshape(self.tiers, -1).max(axis=0), duals[self.left :]
 
     def _missing(self, lower_bound: np.ndarray) -> np.ndarray:
-        """Pairs worth adding: none unless some pair beats its prices by more than rounding."""
-        budget, bonus = self._worth()
-        budget -= 2 * self.unit + 1e-14 * self.space.diameter
-        doubt = budget > lower_bound
+        """Pairs worth adding: none unless some pair has D below u + v by more than rounding."""
+        u, v = self._duals()
+        u -= 2 * self.unit + 1e-14 * self.space.diameter
+        doubt = u > lower_bound
         return violating_pairs(
-            self.space, self.rows[doubt], budget[doubt], self.demand[doubt], self.columns, bonus
+            self.space, self.rows[doubt], u[doubt], self.demand[doubt], self.columns, v
         )
 
     def _pairs(self) -> np.ndarray:
-        """Deal each group's matches out among its rows."""
+        """Share each group's matches out among its rows."""
         groups = self.space.identical
         ends = self.row_of_node[np.repeat(self.network.ends, self.network.flow, axis=1)]
         for side in ends:
