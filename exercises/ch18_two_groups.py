@@ -65,12 +65,12 @@ def best_single_score(draw: Draw) -> Question:
     S, a = np.array(draw.covariance()), draw.nonzero(2, size=2)
     d = S @ a
     draw.require(abs(d).max() <= 6 and d.all())
-    square = a @ d
+    square, alone = a @ d, abs(d[0]) / S[0, 0] ** 0.5
     return ask.question(
         f"Two means differ by $d = {tex(d)}$, and the pooled covariance is $S = {tex(S)}$.",
         ask.number(
             "What is the size of Cohen's d for the first column alone?",
-            abs(d[0]) / S[0, 0] ** 0.5,
+            alone,
             mistakes=[
                 Mistake(
                     "variance-for-sd", abs(d[0]) / S[0, 0], "Divide by the SD, not the variance."
@@ -105,7 +105,7 @@ def best_single_score(draw: Draw) -> Question:
         ),
         hints=["Solve $Sa = d$.", r"The best score's effect size is $D$, and $D^2 = d^\top a$."],
         solution=rf"""
-        The first column alone gives ${abs(d[0])}/\sqrt{{{S[0, 0]}}} = {tex(abs(d[0]) / S[0, 0] ** 0.5)}$.
+        The first column alone gives ${abs(d[0])}/\sqrt{{{S[0, 0]}}} = {tex(alone)}$.
         Solving $Sa = d$ gives $a = {tex(a)}$. The gap in the score is $a^\top d = {square}$,
         and its variance $a^\top S a$ is also {square}. So its effect size is
         ${square}/\sqrt{{{square}}} = {tex(square**0.5)}$, which is $D$.

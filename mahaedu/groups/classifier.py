@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, Self, TypeAlias
 
 import numpy as np
@@ -131,17 +132,28 @@ class Classifier:
 
     def _costs(self, rows: np.ndarray) -> np.ndarray:
         """The costs as (classes, rows), less any part that is the same for every class."""
-        rarity = -2 * np.log(self._priors)
         if self.covariance == "separate":
-            log_determinants = np.linalg.slogdet(self._groups.covariances).logabsdet
-            return self._squares(rows) + (log_determinants + rarity)[:, None]
-        # With a whitened row z and mean m, D² = z'z - 2m'z + m'm. Every class shares the z'z.
+            return self._squares(rows) + self._penalties[:, None]
+        weights, constants = self._linear_rule
+        return weights @ rows.T + constants[:, None]
+
+    @cached_property
+    def _penalties(self) -> np.ndarray:
+        """What QDA adds to each class's D²: ln det S - 2 ln π."""
+        return np.linalg.slogdet(self._groups.covariances).logabsdet - 2 * np.log(self._priors)
+
+    @cached_property
+    def _linear_rule(self) -> tuple[np.ndarray, np.ndarray]:
+        """LDA's cost for each class, as weights for the columns and a constant.
+
+        With a whitened row z and mean m, D² = z'z - 2m'z + m'm. Every class shares the z'z, so it
+        is left out. As z = L⁻¹(x - center), the rest is a weighted sum of x, plus a constant.
+        """
         metric, center = self._metrics[0], self._groups.means.mean(axis=0)
         m = metric.whiten(self._groups.means - center)
-        # As z = L⁻¹(x - center), the rest is a weighted sum of the row x, plus a constant.
-        weights = -2 * m @ metric.whiten(np.eye(len(center))).T
-        constants = (m**2).sum(axis=1) - weights @ center + rarity
-        return weights @ rows.T + constants[:, None]
+        inverse_factor = metric.whiten(np.eye(len(center))).T
+        weights = -2 * m @ inverse_factor
+        return weights, (m**2).sum(axis=1) - weights @ center - 2 * np.log(self._priors)
 
     def _read(self, X: ArrayLike) -> Table:
         groups = self._groups
