@@ -1,5 +1,7 @@
 """The ``mahaedu`` command. It parses arguments and calls the library, imported only when needed."""
 
+import io
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -16,6 +18,13 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+
+
+@app.callback()
+def _before_any_command() -> None:
+    # On Windows, redirected output is cp1252, which lacks many symbols and names.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 @contextmanager
@@ -149,7 +158,9 @@ def assign(
 
 @app.command(rich_help_panel="Courses")
 def check(
-    notebook: Annotated[Path, typer.Argument(metavar="NOTEBOOK", help="Your saved notebook.")],
+    notebook: Annotated[
+        Path, typer.Argument(metavar="FILE", help="Your notebook or answers file.")
+    ],
 ) -> None:
     """Before you hand in, list what is blank, unreadable or unsaved."""
     from mahaedu import course
@@ -166,9 +177,20 @@ def grade(
     submissions: Annotated[
         list[Path], typer.Argument(metavar="SUBMISSIONS...", help="Folders, or the LMS's zips.")
     ],
+    marks: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="A marks file from outside DIR. Repeatable."),
+    ] = None,
+    column: Annotated[
+        str, typer.Option(metavar="TITLE", help="The export's column, if not the title.")
+    ] = "",
+    rerun: Annotated[
+        bool,
+        typer.Option("--rerun", help="Also run each function, and compare with its saved results."),
+    ] = False,
     export: Annotated[
         Path | None,
-        typer.Option(metavar="CSV", help="The Canvas or Moodle export to fill, if not the roster."),
+        typer.Option(metavar="CSV", help="The course system's export to fill, if not the roster."),
     ] = None,
     solutions: Annotated[
         bool, typer.Option("--solutions", help="Put the worked solutions in the feedback.")
@@ -186,7 +208,10 @@ def grade(
         grades = course.grade(
             folder,
             *submissions,
+            marks=marks or (),
             export=export,
+            column=column,
+            rerun=rerun,
             solutions=solutions,
             trust_code=trust_code,
             seconds=seconds,

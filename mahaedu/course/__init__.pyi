@@ -1,5 +1,5 @@
-from .answers.checking import check as check
-from .answers.sheet import Sheet as Sheet
+from .answers.checklist import check as check
+from .answers.notebook.sheet import Sheet as Sheet
 from .assigning.plan import ready_assignments as ready_assignments
 from .assigning.release import assign as assign
 from .exams.papers import exam as exam

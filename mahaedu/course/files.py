@@ -4,28 +4,62 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from mahaedu.zips import zipped as zipped
 
 _NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?")
+# Windows takes these for devices, whatever follows the dot.
+_RESERVED = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def write(path: Path, content: str | bytes, *, private: bool = False) -> None:
     """Replace a file in one step. A private file is readable by its owner alone."""
-    if path.parent.is_file():
-        raise ValueError(f"{path.parent} is a file. Give a folder.")
-    path.parent.mkdir(parents=True, exist_ok=True)
+    _make_folder(path.parent)
     partial = path.with_name(f".{path.name}.partial")
-    partial.touch(mode=0o600 if private else 0o666)
-    partial.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
     try:
+        partial.touch(mode=0o600 if private else 0o666)
+        partial.write_bytes(
+            content.encode(errors="replace") if isinstance(content, str) else content
+        )
         partial.replace(path)
-    except PermissionError:  # Windows locks a file that a spreadsheet has open.
-        partial.unlink()
-        raise PermissionError(f"{path} cannot be replaced. Close it, and run this again.") from None
+    except OSError as error:
+        with suppress(OSError):
+            partial.unlink()
+        # Windows locks a file that a spreadsheet has open.
+        remedy = "Close it if it is open" if isinstance(error, PermissionError) else "Mend that"
+        raise type(error)(
+            f"{path} cannot be written: {error.strerror or 'access is denied'}. {remedy}, and run "
+            "this again. Any earlier version of it is whole."
+        ) from None
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Keep other runs out of a course folder. The system frees the lock if this run is stopped."""
+    from filelock import FileLock, Timeout
+
+    _make_folder(folder)
+    lock = FileLock(folder / ".lock", timeout=0)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise ValueError(
+            f"Another `assign` or `grade` is working in {folder}. Wait for it, and run this again."
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _make_folder(folder: Path) -> None:
+    if folder.is_file():
+        raise ValueError(f"{folder} is a file. Give a folder.")
+    folder.mkdir(parents=True, exist_ok=True)
 
 
 def file_name(text: str) -> str:
@@ -33,8 +67,11 @@ def file_name(text: str) -> str:
 
     >>> file_name("../Week 1: D²?")
     'Week-1-D2'
+    >>> file_name("aux")
+    'aux_'
     """
-    return "-".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", text)))[:50]
+    name = "-".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", text)))[:50]
+    return f"{name}_" if _RESERVED.fullmatch(name) else name
 
 
 def unused_name(stem: str, suffix: str, taken: set[str]) -> str:
@@ -59,6 +96,11 @@ def csv_text(rows: Iterable[Sequence[str]], *, separator: str = ",") -> str:
 def csv_file(rows: Iterable[Sequence[str]], *, separator: str = ",") -> bytes:
     """Rows as a file, with the byte-order mark by which Excel recognises UTF-8."""
     return csv_text(rows, separator=separator).encode("utf-8-sig", errors="replace")
+
+
+def unguarded(cell: str) -> str:
+    """A cell without the apostrophe that `csv_text` puts before a formula."""
+    return cell[1:] if cell.startswith("'") and cell[1:].startswith(_FORMULA_STARTS) else cell
 
 
 def _as_text(cell: str) -> str:

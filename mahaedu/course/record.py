@@ -3,32 +3,38 @@
 import hashlib
 import hmac
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from mahaedu.practice.question import Question
 
+from .answers.forms import FIRST_LIBRARY
 from .assigning.plan import Item
-from .lms.roster import Student
+from .lms import Student
 
-VERSION = 1
+VERSION = 2
 RECORD = "record.json"
 LMS_EXPORT = "lms-export.csv"
+#: Stands in a course folder while what is handed out may not match the record.
+UNFINISHED = ".assigning"
 
 
 @dataclass(frozen=True)
 class Copy:
-    """One released notebook.
+    """One student's questions.
 
-    ``code`` stands in its cells and tells the grader which copy it is. ``student`` is an id, or
-    empty for a version that anyone may take. ``frozen`` has a record for each drawn question.
+    ``code`` stands in their file and tells the grader which copy it is. ``student`` is an id, or
+    empty for a version that anyone may take. ``frozen`` has a record for each drawn question, and
+    ``library`` is the version of mahaedu that worked out their keys.
     """
 
     code: str
     student: str
     file: str
-    frozen: list[dict[str, Any] | None]
+    frozen: list[dict[str, object] | None]
+    library: str = FIRST_LIBRARY
 
     def questions(self) -> list[Question | None]:
         """The questions as they were drawn, with None for each written one."""
@@ -41,6 +47,7 @@ class Record:
 
     ``source`` is the assignment file, and ``system`` the kind of roster, or empty without one.
     ``left`` are the ids of those ``students`` whom the latest roster does not list.
+    ``earlier_wordings`` were once released, so in a notebook they are not the student's text.
     """
 
     title: str
@@ -53,19 +60,24 @@ class Record:
     students: list[Student] = field(default_factory=list)
     left: list[str] = field(default_factory=list)
     copies: list[Copy] = field(default_factory=list)
+    earlier_wordings: list[str] = field(default_factory=list)
 
     @property
     def maximum(self) -> float:
         """The points for the whole assignment."""
         return sum(item.points for item in self.items)
 
-    @property
-    def has_functions(self) -> bool:
-        """Whether grading means running students' code."""
-        frozen = (question for copy in self.copies for question in copy.frozen if question)
-        return any(
-            p["kind"] == "function" for question in frozen for p in question["parts"].values()
-        )
+    def wordings(self) -> list[str]:
+        """The instructor's own texts, which may change after release."""
+        return [self.title, self.instructions, *(item.written for item in self.items)]
+
+    def copy_named(self, code: str) -> Copy | None:
+        """The copy with this code."""
+        return self._by_code.get(code)
+
+    @cached_property
+    def _by_code(self) -> dict[str, Copy]:
+        return {copy.code: copy for copy in self.copies}
 
     def derive(self, *purpose: object) -> str:
         """A value that only the holder of the secret can work out, different for each purpose."""
@@ -79,19 +91,26 @@ class Record:
             "students": [asdict(student) for student in self.students],
             "copies": [vars(copy) for copy in self.copies],
         }
-        return json.dumps({"version": VERSION, **vars(self), **listed})
+        values = {each.name: getattr(self, each.name) for each in fields(self)}
+        return json.dumps({"version": VERSION, **values, **listed})
+
+    @staticmethod
+    def require(folder: Path) -> Path:
+        """The file in a course folder, which must be there."""
+        if not (folder / RECORD).is_file():
+            raise ValueError(
+                f"{folder} has no {RECORD}. The folder that `assign` wrote comes first."
+            )
+        return folder / RECORD
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         """The record in a course folder."""
-        path = folder / RECORD
-        if not path.is_file():
-            raise ValueError(
-                f"{folder} has no {RECORD}. The folder that `assign` wrote comes first."
-            )
+        path = cls.require(folder)
         try:
             stored = json.loads(path.read_text(encoding="utf-8"))
-            if stored.pop("version") == VERSION:
+            # What version 2 added has defaults that are true of version 1.
+            if stored.pop("version") in (1, VERSION):
                 kinds = {"items": Item, "students": Student, "copies": Copy}
                 listed = {
                     key: [kind(**each) for each in stored[key]] for key, kind in kinds.items()

@@ -3,12 +3,13 @@
 import html
 import re
 from functools import cache, lru_cache
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from xml.etree import ElementTree
 
 import jinja2
 from latex2mathml.converter import convert
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from mahaedu.practice.checking.messages import say
 from mahaedu.practice.markup import to_html
@@ -17,6 +18,21 @@ from .files import points_text
 
 GENERATOR = '<meta name="generator" content="mahaedu">'
 
+MAX_FORMULAS = 500
+
+_TYPED_MATH = re.compile(r"\$\$([^$]{1,2000})\$\$|(?<!\\)\$(?!\s)([^$\n]{1,2000})(?<!\s)\$(?!\d)")
+_MACRO = re.compile(r"\\(?:def|(?:re)?newcommand|newenvironment)\b")
+_ELEMENTS = {
+    *("math", "mi", "mn", "mo", "mtext", "mspace", "mrow", "mfrac", "msqrt", "mroot", "mstyle"),
+    *("msub", "msup", "msubsup", "munder", "mover", "munderover", "mtable", "mtr", "mtd"),
+    *("mpadded", "mphantom", "menclose"),
+}
+_ATTRIBUTES = {
+    *("display", "displaystyle", "scriptlevel", "mathvariant", "mathcolor", "mathsize", "accent"),
+    *("stretchy", "fence", "form", "separator", "minsize", "maxsize", "lspace", "rspace", "width"),
+    *("columnalign", "columnspacing", "rowspacing", "columnlines", "rowlines", "linethickness"),
+    *("linebreak", "movablelimits", "largeop", "notation", "symmetric"),
+}
 _MATH = re.compile(r'<span class="math( mahaedu-display)?">\\[(\[](.*?)\\[)\]]</span>', re.DOTALL)
 # Without a mathematical font a browser cannot stretch brackets, so the style sheet draws them.
 _BRACKETED = re.compile(
@@ -26,7 +42,7 @@ _BRACKETED = re.compile(
 _SIGN = re.compile(r"((?:&#x000(?:28|2C|3D);</mo>|&#x000A0;</mtext>))<mo>&#x02212;")
 
 
-def render(template: str, **values: Any) -> str:
+def render(template: str, **values: object) -> str:
     """Fill in a file of ``templates/``."""
     return _environment().get_template(template).render(values)
 
@@ -37,14 +53,46 @@ def markdown(text: str, inline: bool = False) -> Markup:
     return Markup(_MATH.sub(lambda m: _mathml(m[2], bool(m[1])), to_html(text, inline=inline)))
 
 
+def typeset(text: str) -> Markup:
+    r"""What a person typed, as text, but for the LaTeX between dollar signs.
+
+    >>> print(typeset("a*b*c <b> costs $5 or $6"))
+    a*b*c &lt;b&gt; costs $5 or $6
+    >>> typeset(r"$\frac12$").startswith("<math")
+    True
+    """
+    pieces, done = [], 0
+    for found in islice(_TYPED_MATH.finditer(text), MAX_FORMULAS):
+        mathml = _mathml(html.escape(found[1] or found[2]), display=bool(found[1]))
+        pieces += [escape(text[done : found.start()]), Markup(mathml)]
+        done = found.end()
+    return Markup().join([*pieces, text[done:]])
+
+
 @lru_cache(maxsize=16_384)
 def _mathml(escaped: str, display: bool) -> str:
+    latex = html.unescape(escaped)
     try:
-        mathml = convert(html.unescape(escaped), display="block" if display else "inline")
+        mathml = (
+            "" if _MACRO.search(latex) else convert(latex, display="block" if display else "inline")
+        )
+        is_sound = _is_only_mathml(mathml)
     except Exception:  # The converter's errors share no base class.
+        is_sound = False
+    if not is_sound:
         return f"<code>{escaped}</code>"
     mathml = _BRACKETED.sub(r'<mtable class="bracketed">\1</mtable>', mathml)
     return _SIGN.sub(r'\1<mo form="prefix">&#x02212;', mathml)
+
+
+def _is_only_mathml(markup: str) -> bool:
+    r"""The converter copies what is in ``\text{...}`` as it is, and can make links and styles."""
+    if "<!" in markup or "<?" in markup:
+        return False
+    return all(
+        element.tag.rpartition("}")[2] in _ELEMENTS and element.attrib.keys() <= _ATTRIBUTES
+        for element in ElementTree.fromstring(markup).iter()
+    )
 
 
 @cache
@@ -57,6 +105,6 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"markdown": markdown, "points": points_text}
+    environment.filters |= {"markdown": markdown, "points": points_text, "typeset": typeset}
     environment.globals |= {"generator": Markup(GENERATOR), "no_diagnosis": say("wrong")}
     return environment

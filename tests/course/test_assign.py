@@ -113,7 +113,7 @@ def test_without_a_roster(tmp_path, options, count):
         ('[[question]]\nexercise = "a"\npoints = 1', "has no title"),
         ('title = "T"', "needs from 1 to 100"),
         ('title = "T"\n[question]\nexercise = "a"', r"headed \[\[question\]\]"),
-        ('title = "T"\n[[question]]\nexercise = "a"\npoint = 1', "Did you mean points"),
+        ('title = "T"\n[[question]]\nexercise = "a"\npoint = 1', "Did you mean 'points'"),
         ('title = "T"\n[[question]]\nexercise = "a"\npoints = "1"', "without quotes"),
         ('title = "T"\n[[question]]\nexercise = "a"\npoints = nan', "above zero"),
         ('title = "T"\n[[question]]\npoints = 1', "question 1 needs either"),

@@ -12,8 +12,8 @@ from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
 from mahaedu.course import check
-from mahaedu.course.answers.submission import read_submission
-from mahaedu.course.grading.inbox import Upload
+from mahaedu.course.answers.reading import read_submission
+from mahaedu.course.answers.submission import Upload
 from tests.support.course import Notebook, command, grades, set_course
 
 
@@ -116,7 +116,7 @@ def test_how_an_answer_is_found_without_running_it(notebook, tmp_path, source, f
 def test_of_two_answers_the_lower_counts_and_the_student_is_told(notebook, tmp_path):
     notebook.type(1, a="1").add('sheet.answer(1, a="2")', -1)
     first = check(notebook.save(tmp_path / "work.ipynb")).findings[0]
-    assert first.text == "Read as 2. It is answered twice, and the lower cell counts."
+    assert first.text.startswith("Read as 2. It is answered twice, and the lower cell counts.")
 
 
 def test_a_syntax_error_in_the_function_is_reported(notebook, tmp_path):

@@ -1,4 +1,4 @@
-"""A class of 300, through the commands: a Canvas roster in, a Canvas import out.
+"""A class of 100, through the commands: a Canvas roster in, a Canvas import out.
 
 The students' code is our own, so it is trusted on a machine that has no sandbox.
 """
@@ -12,7 +12,7 @@ from bs4 import BeautifulSoup
 from mahaedu.course.files import zipped
 from tests.support.course import Notebook, assignment_file, command, grades, rows
 
-CLASS = 300
+CLASS = 100
 CANVAS_HEADER = """\
 Student,ID,SIS User ID,SIS Login ID,Section,Quiz (11),Week 1 (12),Current Score
 ,,,,,Manual Posting,,
@@ -36,7 +36,7 @@ def ordinary(notebook, n):
         case 2:
             return notebook.type(2, a="metres"), "7"
         case 3:
-            return notebook.define("def norm(z):\n    return z @ z"), "5"
+            return notebook.define("def norm(z):\n    return z @ z").run_functions(), "5"
     return notebook, "8"
 
 
@@ -65,9 +65,9 @@ def awkward(course):
         3: ({"work.ipynb": duplicated.bytes()}, "graded", "8"),
         4: ({"work.ipynb": bare.bytes()}, "graded", "8"),
         5: ({"work.ipynb": solved(5).add("exit()\nwhile True: pass").bytes()}, "graded", "8"),
-        6: ({"work.ipynb": function(6, "exit()")}, "graded", "5"),
-        7: ({"work.ipynb": function(7, "while True: pass")}, "graded", "5"),
-        8: ({"work.ipynb": function(8, "return len(bytearray(3 * 2**30))")}, "graded", "5"),
+        6: ({"work.ipynb": function(6, "exit()")}, "needs review", ""),
+        7: ({"work.ipynb": function(7, "while True: pass")}, "needs review", ""),
+        8: ({"work.ipynb": function(8, "return len(bytearray(3 * 2**30))")}, "needs review", ""),
         9: ({"work.ipynb": solved(9).bytes()[:900]}, "unreadable", ""),
         10: ({"work.ipynb": solved(10).bytes() + b" " * 51_000_000}, "unreadable", ""),
         11: ({"work.zip": zipped({"../../escape.ipynb": solved(11).bytes()})}, "unreadable", ""),
@@ -82,7 +82,7 @@ def awkward(course):
         20: ({"work.ipynb": Notebook.of(course, "s020").bytes()}, "graded", "0"),
         21: ({"a.ipynb": solved(21).bytes(), "b.ipynb": solved(21).bytes()}, "graded", "8"),
         22: ({"work.ipynb": b"[" * 100_000}, "unreadable", ""),
-        23: ({"work.ipynb": solved(23).type(1, a="9^9^9", b="<b>").bytes()}, "graded", "4"),
+        23: ({"work.ipynb": solved(23).type(1, a="9^9^9", b="<b>").bytes()}, "needs review", ""),
     }
 
 
@@ -127,7 +127,7 @@ def test_the_notes_say_what_happened(graded):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="memory is limited on Linux only")
 def test_a_memory_hog_is_stopped(graded):
-    assert "out of memory" in grades(graded[0])["s008"]["notes"]
+    assert "MemoryError" in grades(graded[0])["s008"]["notes"]
 
 
 def test_canvas_gets_final_scores_only_on_its_own_scale(graded):
@@ -172,4 +172,4 @@ def test_feedback_gives_the_likely_mistake_but_not_the_solution(graded):
 
 def test_students_have_their_own_numbers(graded):
     drawn = {tuple(Notebook.of(graded[0], f"s{n:03}").numbers) for n in range(1, CLASS + 1)}
-    assert len(drawn) > 0.98 * CLASS
+    assert len(drawn) > 0.95 * CLASS

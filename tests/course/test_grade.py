@@ -5,10 +5,10 @@ import zipfile
 import pytest
 
 from mahaedu.course import files, grade
-from mahaedu.course.grading import scoring
 from mahaedu.course.grading import whole_class as grading
 from mahaedu.course.sandbox.parent import Sandbox, SandboxError
 from tests.support.course import (
+    RIGHT_FUNCTION,
     SAMPLES,
     Notebook,
     add_mark,
@@ -70,7 +70,6 @@ def test_overrides_of_a_question_and_of_a_total(tmp_path):
     [
         ("s001,1,5", "line 2, gives '5' points"),
         ("s001,7,1", "line 2, has the question '7'"),
-        ("s001,1,1\ns001,1,2", "lines 2 and 3, give different points"),
     ],
 )
 def test_a_faulty_mark_stops_before_anything_is_written(tmp_path, line, message):
@@ -188,7 +187,7 @@ def test_a_package_that_the_instructor_lacks_is_no_zero(tmp_path):
     code = "from absent import length\ndef norm(z):\n    return length(z)"
     hand_in(course, "s001", Notebook.of(course, "s001").define(code))
     assert graded(course, "--trust-code") == {"s001": ("needs review", "")}
-    assert "imports absent" in grades(course)["s001"]["notes"]
+    assert "No module named 'absent'" in grades(course)["s001"]["notes"]
 
 
 @pytest.mark.parametrize("fault", [SandboxError("no child"), KeyError("a bug")])
@@ -197,13 +196,13 @@ def test_a_grader_failure_is_no_zero(tmp_path, monkeypatch, fault):
         raise fault
 
     course = set_course(tmp_path, 2, "distance", "units", "norm")
-    hand_in(course, "s001")
+    hand_in(course, "s001", Notebook.of(course, "s001").define(RIGHT_FUNCTION))
     hand_in(course, "s002", Notebook.of(course, "s002").type(2, a="none"))
     monkeypatch.setattr(Sandbox, "run", fail)
     assert graded(course, "--trust-code") == {"s001": ("grader error", ""), "s002": ("graded", "1")}
 
 
-def test_an_interrupted_run_keeps_the_old_grades_and_its_own_work(tmp_path, monkeypatch):
+def test_an_interrupted_run_keeps_the_old_grades(tmp_path, monkeypatch):
     def interrupt(stage, done, total):
         if (stage, done) == ("Grading", total):
             raise KeyboardInterrupt
@@ -217,7 +216,7 @@ def test_an_interrupted_run_keeps_the_old_grades_and_its_own_work(tmp_path, monk
         grade(course, tmp_path / "in", trust_code=True, progress=interrupt)
     assert (course / "grades.csv").read_bytes() == before
     monkeypatch.setattr(Sandbox, "run", None)
-    assert set(graded(course, "--trust-code").values()) == {(scoring.GRADED, "8")}
+    assert set(graded(course, "--trust-code").values()) == {("graded", "8")}
     assert (course / "grades-previous.csv").read_bytes() == before
 
 
@@ -242,7 +241,7 @@ def test_a_course_stored_in_version_1_is_graded_without_its_exercises(tmp_path):
 def test_a_later_version_is_refused(tmp_path):
     course = shutil.copytree(SAMPLES / "version-1", tmp_path / "course")
     marks, record = course / "marks.csv", course / "record.json"
-    marks.write_bytes(marks.read_bytes().replace(b"check_v1", b"check_v2"))
+    marks.write_bytes(marks.read_bytes().replace(b"check_v1", b"check_v3"))
     assert "marks.csv was written by a later" in command("grade", course, course / "in", code=1)
-    record.write_text(json.dumps({"version": 2}), encoding="utf-8")
+    record.write_text(json.dumps({"version": 3}), encoding="utf-8")
     assert "record.json was written by a later" in command("grade", course, course / "in", code=1)

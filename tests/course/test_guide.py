@@ -30,7 +30,7 @@ def model_notebook(course, copy):
                 notebook.cell(part.starter)["source"] = part.source
             else:
                 notebook.type(number, **{letter: part.answer})
-    return notebook
+    return notebook.run_functions()
 
 
 def test_the_guide_goes_from_roster_to_grades(tmp_path, monkeypatch):

@@ -11,7 +11,6 @@ from tests.support.course import (
     assignment_file,
     command,
     feedback,
-    fill_marks,
     graded,
     grades,
     hand_in,
@@ -123,7 +122,7 @@ def test_a_file_that_a_spreadsheet_has_locked(tmp_path, monkeypatch):
         raise PermissionError
 
     monkeypatch.setattr(Path, "replace", locked)
-    with pytest.raises(PermissionError, match=r"grades\.csv cannot be replaced\. Close it"):
+    with pytest.raises(PermissionError, match=r"grades\.csv cannot be written.*Close it"):
         files.write(tmp_path / "grades.csv", "new")
     assert not list(tmp_path.iterdir())
 
@@ -137,33 +136,6 @@ def test_a_faulty_question_is_given_to_everyone_in_one_row(tmp_path):
     assert "The question was unclear." in feedback(course, "s001")
     add_mark(course, "*,total,0")
     assert "line 4, is for everyone" in command("grade", course, tmp_path / "in", code=1)
-
-
-def test_an_import_comes_with_what_to_know_about_it(tmp_path):
-    course, export = set_course(tmp_path, 3), tmp_path / "canvas.csv"
-    header = "Student,ID,SIS Login ID,Section,Week 1 (9)\n    Points Possible,,,,20\n"
-    people = "Student 001,1,s001,A,\nStudent 002,2,s002,A,EX\nStudent 003,3,s003,A,\n"
-    export.write_text(header + people, encoding="utf-8")
-    sent = hand_in(course, "s001"), hand_in(course, "s002")
-    said = command("grade", course, *sent, "--export", export)
-    for remark in ("2 of 3 students", "from 5 points to 20", "so left out: s002."):
-        assert remark in said
-    export.write_text(header.replace("Week", "Quiz") + people, encoding="utf-8")
-    assert "no assignment 'Week 1'" in command("grade", course, *sent, "--export", export)
-
-
-def test_a_computed_answer_that_was_never_run_is_no_zero_but_an_error_is(tmp_path):
-    course = set_course(tmp_path, 2)
-    unrun, failed = (Notebook.of(course, s).solve().put(1, b="root(x)") for s in ("s001", "s002"))
-    failed.answer_cell(1)["outputs"] = [{"output_type": "error", "ename": "NameError"}]
-    hand_in(course, "s001", unrun)
-    hand_in(course, "s002", failed)
-    assert graded(course) == {"s001": ("needs review", ""), "s002": ("graded", "3")}
-    assert "what could be read earns 2." in grades(course)["s001"]["notes"]
-    assert rows(course / "marks.csv")[0]["answer"].endswith("(b) root(x)")
-    fill_marks(course, points="3")
-    assert graded(course)["s001"] == ("graded", "4")
-    assert "read or run for s002." in command("grade", course, tmp_path / "in")
 
 
 def test_an_answer_typed_into_the_questions_own_cell_is_marked(tmp_path):

@@ -3,13 +3,18 @@
 import json
 import re
 from pathlib import Path
+from types import SimpleNamespace
 
 from typer.testing import CliRunner
 
 from mahaedu._input.csvfile import read_csv
 from mahaedu.cli import app
 from mahaedu.course import files
-from mahaedu.course.answers.forms import WRITE_HERE
+from mahaedu.course.answers.notebook import layout
+from mahaedu.course.answers.notebook.layout import WRITE_HERE
+from mahaedu.course.answers.page_file import blank_file
+from mahaedu.course.answers.results import fingerprint, saved_source
+from mahaedu.course.record import Record
 
 SAMPLES = Path(__file__).parents[1] / "course" / "samples"
 RIGHT_FUNCTION = "def norm(z):\n    return sum(x * x for x in z) ** 0.5"
@@ -100,8 +105,26 @@ class Notebook:
     def type(self, number, **answers):
         return self.put(number, **{key: json.dumps(str(text)) for key, text in answers.items()})
 
-    def define(self, source):
-        self.cell("def norm(")["source"] = source
+    def define(self, source, name="norm"):
+        """Write a function, but do not run the answer cell: the grader has to run it."""
+        self.cell(f"def {name}(")["source"] = source
+        return self
+
+    def run_functions(self):
+        """Leave what the answer cells would print for the functions, without starting IPython."""
+        sheet = SimpleNamespace(Sheet=lambda code, **stated: layout.read_stated_forms(**stated))
+        setup = self.cell("Sheet(")["source"].partition("sheet = ")[2]
+        for number, parts in eval(setup, {"me": SimpleNamespace(course=sheet)}).items():
+            runs = {}
+            for letter, part in parts.items():
+                if part.cases:
+                    source = self.cell(f"def {part.name}(")["source"]
+                    saved = saved_source(f"import mahaedu as me\n{source}", part.name, part.cases)
+                    runs[letter] = layout.FunctionRun(saved["results"], [fingerprint(source)])
+            if runs:
+                cell = self.answer_cell(number)
+                line = layout.Recorded(runs, layout.stamp(cell["source"])).line(number)
+                cell["outputs"] = [{"output_type": "stream", "name": "stdout", "text": line}]
         return self
 
     def write(self, text):
@@ -109,16 +132,17 @@ class Notebook:
         cell["source"] = cell["source"].replace(WRITE_HERE, text)
         return self
 
-    def add(self, source, position=2):
-        cell = {"cell_type": "code", "id": f"added-{len(self.cells)}", "metadata": {}}
-        self.cells.insert(position, cell | {"source": source, "outputs": [], "execution_count": 1})
+    def add(self, source, position=2, kind="code"):
+        cell = {"cell_type": kind, "id": f"added-{len(self.cells)}", "metadata": {}}
+        ran = {"outputs": [], "execution_count": 1} if kind == "code" else {}
+        self.cells.insert(position, cell | {"source": source} | ran)
         return self
 
     def solve(self):
         d1, d2, v1, v2 = self.numbers
         self.type(1, a=f"{d1}^2/{v1} + {d2}^2/{v2}", b=f"{self.squared**0.5:.4f}").type(2, a="none")
         if any("def norm(" in cell["source"] for cell in self.cells):
-            self.define(RIGHT_FUNCTION)
+            self.define(RIGHT_FUNCTION).run_functions()
         return self
 
     def bytes(self):
@@ -128,6 +152,41 @@ class Notebook:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(self.bytes())
         return path
+
+
+class PageFile:
+    """What the class page downloads for the questions distance, units, norm and written."""
+
+    def __init__(self, course, student):
+        record = Record.load(course)
+        copy = next(copy for copy in record.copies if copy.student == student)
+        self.notebook, self.questions = Notebook(course / "release" / copy.file), copy.questions()
+        self.json = blank_file(record.title, copy.code, student, self.questions)
+
+    def put(self, number, letter, **answer):
+        self.json["answers"].setdefault(str(number), {})[letter] = answer
+        return self
+
+    def type(self, number, **answers):
+        for letter, text in answers.items():
+            self.put(number, letter, text=str(text))
+        return self
+
+    def define(self, source):
+        return self.put(3, "a", **saved_source(source, "norm", self.questions[2].parts["a"].cases))
+
+    def write(self, text, *pictures):
+        return self.put(len(self.questions), "written", text=text, pictures=pictures)
+
+    def solve(self):
+        squared = self.notebook.squared
+        self.type(1, a=f"{squared:.4f}", b=f"{squared**0.5:.4f}").type(2, a="none")
+        return self.define(RIGHT_FUNCTION) if self.questions[2:] and self.questions[2] else self
+
+    def bytes(self):
+        return json.dumps(self.json).encode()
+
+    save = Notebook.save
 
 
 def hand_in(course, student, notebook=None, name=None):
@@ -140,10 +199,10 @@ def graded(course, *options):
     return {who: (row["status"], row["score"]) for who, row in grades(course).items()}
 
 
-def fill_marks(course, separator=",", **changes):
-    """Edit the first row as a spreadsheet would, by saving the whole file again."""
+def fill_marks(course, separator=",", *, row=0, **changes):
+    """Edit one row as a spreadsheet would, by saving the whole file again."""
     table = rows(course / "marks.csv")
-    table[0] |= changes
+    table[row] |= changes
     cells = [list(table[0]), *(list(row.values()) for row in table)]
     (course / "marks.csv").write_bytes(files.csv_file(cells, separator=separator))
 

@@ -1,55 +1,49 @@
-"""The conventions of a released notebook, shared by the code that writes, runs and reads it."""
+"""What it takes to read the answers to a copy, with nothing to judge them by."""
 
-import hashlib
 import re
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from mahaedu.practice.checking.reading import Reading
 from mahaedu.practice.parts import Part
 from mahaedu.practice.question import Question
 
-VERSION = 1
-
 COPY_PREFIX = "mahaedu-copy-"
 COPY_CODE = re.compile(COPY_PREFIX + "[0-9a-f]{16}")
-YOUR_ANSWER = "Your answer to question"
-WRITE_HERE = "*Double-click here and type your answer in place of this line.*"
-# The line that an answer cell prints, and so leaves in the saved notebook.
-RECORDED = "Recorded for question {number} ({stamp}): {answers}"
-RECORDED_LINE = re.compile(r"^Recorded for question (\d{1,3}) \((\w*)\): (\{.*\})$", re.MULTILINE)
 
+#: The mahaedu that wrote version 1 of each format, none of which says so.
+FIRST_LIBRARY = "0.1.0"
+
+#: Each question's parts, by number and letter. A written question has none.
 Forms = dict[int, dict[str, Part]]
+#: One question's parts as plain data.
+Form = dict[str, dict[str, object]]
 
-_NEEDED_TO_READ = ("kind", "shape", "labels", "variables", "name")
+_NEEDED_TO_READ = ("kind", "shape", "labels", "variables", "name", "prompt", "options", "tolerance")
 
 
-def form_of(question: Question | None) -> dict[str, dict[str, Any]]:
-    """All that it takes to read answers to a question, and nothing to judge them by.
+def forms_of(questions: Sequence[Question | None]) -> Forms:
+    """The parts of a copy's questions."""
+    return {number: q.parts if q else {} for number, q in enumerate(questions, start=1)}
 
-    A written question has no parts.
-    """
+
+def form_of(question: Question | None) -> Form:
+    """All that it takes to read answers to a question."""
     return {
         letter: {name: getattr(part, name) for name in _NEEDED_TO_READ if getattr(part, name)}
         for letter, part in (question.parts if question else {}).items()
     }
 
 
-def read_forms(version: int, forms: Mapping[int, Mapping[str, Mapping[str, Any]]]) -> Forms:
-    """Each question's parts, from what a notebook's first cell says."""
-    if version != VERSION:
-        raise ValueError("This notebook is from a later mahaedu. Install the course's copy.")
+def read_forms(stated: Mapping[int, Form]) -> Forms:
+    """Each question's parts, from what `form_of` gave."""
+    blank = Part("", prompt="", answer=None)
     return {
-        number: {letter: Part(prompt="", answer=None, **part) for letter, part in form.items()}
-        for number, form in forms.items()
+        int(number): {letter: replace(blank, **part) for letter, part in form.items()}  # type: ignore[arg-type]
+        for number, form in stated.items()
     }
 
 
 def as_read(reading: Reading) -> str:
-    """How an answer was read. Unlike in practice, one that cannot be read earns nothing."""
+    """How an answer was read, or why it could not be."""
     return f"Unreadable. {reading.text}" if reading.status == "unreadable" else reading.message
-
-
-def stamp(source: str) -> str:
-    """Tells whether a cell has been edited since it was run."""
-    return hashlib.sha256("".join(source.split()).encode(errors="replace")).hexdigest()[:6]

@@ -14,21 +14,44 @@ An answer that is left out is blank. A function that was never run has only its 
 ``forms`` lets ``mahaedu check`` read the answers without the course folder.
 """
 
-from collections.abc import Sequence
+from __future__ import annotations
 
+import json
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from mahaedu.course.sandbox import program
+from mahaedu.practice.parts import Part
 from mahaedu.practice.question import Question
 
-from .forms import form_of
+from .forms import COPY_CODE, form_of, forms_of, read_forms
+from .results import fingerprint
+from .submission import (
+    MAX_ANSWER_CHARACTERS,
+    MAX_PICTURES,
+    MAX_WRITTEN_CHARACTERS,
+    PICTURE,
+    WRITTEN,
+    Answer,
+    Submission,
+    as_results,
+    whole_text,
+)
+
+if TYPE_CHECKING:  # A student's notebook need not import what reads rosters.
+    from mahaedu.course.record import Record
 
 FORMAT = "mahaedu-answers"
 VERSION = 1
 SUFFIX = ".json"
 
+_PREAMBLE = "import numpy as np"  # The page's editor has it already.
+
 
 def blank_file(
     title: str, code: str, student: str, questions: Sequence[Question | None]
 ) -> dict[str, object]:
-    """One copy's file before any answer. The page fills in ``answers``, and an empty ``student``."""
+    """One copy's file before any answer. The page fills in ``answers``, and any empty id."""
     return {
         "format": FORMAT,
         "version": VERSION,
@@ -38,3 +61,71 @@ def blank_file(
         "forms": {str(n): form_of(question) for n, question in enumerate(questions, start=1)},
         "answers": {},
     }
+
+
+def is_page_file(text: str) -> bool:
+    """Whether a file's text is, or once was, in this format."""
+    return text.lstrip().startswith("{") and f'"{FORMAT}"' in text and '"cell_type"' not in text
+
+
+def read_page_file(path: str, text: str, record: Record | None) -> Submission:
+    """Read the file by the record's questions, or without a record by its own ``forms``."""
+    found = COPY_CODE.search(text)
+    code = found[0] if found else ""
+    try:
+        stored = json.loads(text)
+        if stored["version"] != VERSION:
+            return Submission(path, "it was saved by a later mahaedu", code=code)
+        copy = record.copy_named(code) if record else None
+        forms = forms_of(copy.questions()) if copy else read_forms(stored["forms"])
+        answers = {
+            number: _answers(parts, stored["answers"].pop(str(number), {}))
+            for number, parts in forms.items()
+        }
+        if stored["answers"]:
+            raise ValueError("An answer belongs to no question.")
+        signature = " ".join(whole_text(stored.get("student") or "", 100).split())
+    except (AttributeError, KeyError, RecursionError, TypeError, ValueError):
+        return Submission(path, "it is damaged", code=code)
+    return Submission(path, code=code, signature=signature, forms=forms, answers=answers)
+
+
+def _answers(parts: Mapping[str, Part], stored: dict[str, dict[str, object]]) -> dict[str, Answer]:
+    if not stored.keys() <= (parts.keys() or {"written"}):
+        raise ValueError("An answer belongs to no part.")
+    if not parts:
+        return {WRITTEN: _written(stored.get("written", {}))}
+    return {
+        letter: _function(stored.get(letter, {}))
+        if part.kind == "function"
+        else Answer(_text(stored.get(letter, {}), "text", MAX_ANSWER_CHARACTERS))
+        for letter, part in parts.items()
+    }
+
+
+def _written(stored: dict[str, object]) -> Answer:
+    pictures = stored.get("pictures", [])
+    if not isinstance(pictures, list) or not all(map(PICTURE.fullmatch, pictures)):
+        raise ValueError("A picture is not a data URL.")
+    text = _text(stored, "text", MAX_WRITTEN_CHARACTERS).strip()
+    return Answer(text, tuple(pictures[:MAX_PICTURES]))
+
+
+def _function(stored: dict[str, object]) -> Answer:
+    source = _text(stored, "source", MAX_WRITTEN_CHARACTERS)
+    statements = program.parse(source)
+    if statements is not None and all(map(program.is_stub, statements)):
+        return Answer(stray=source if "#" in source else "")
+    code, results = (_PREAMBLE, source), as_results(stored.get("results"))
+    if results is None:
+        return Answer(source, code=code, unsaved="It was never run to its end.")
+    if stored.get("fingerprint") != fingerprint(source):
+        return Answer(source, code=code, unsaved="It was edited after it was last run.")
+    return Answer(source, code=code, results=results)
+
+
+def _text(stored: dict[str, object], key: str, limit: int) -> str:
+    text = stored.get(key, "")
+    if not isinstance(text, str) or (stored and not stored.keys() & {key, "pictures"}):
+        raise TypeError(f"An answer has no {key}.")
+    return whole_text(text, limit)

@@ -1,188 +1,143 @@
-"""Read the answers in a saved notebook as data. Nothing in it is run."""
+"""The one record of answers. A notebook and a file from the class page both become it."""
 
-import ast
+import hashlib
 import json
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from functools import cached_property
 
-from mahaedu.course.grading.inbox import Upload
-from mahaedu.course.sandbox import program
-from mahaedu.practice.authoring.writing import as_text
+from .forms import Forms
+from .results import Results
 
-from .forms import COPY_CODE, RECORDED_LINE, WRITE_HERE, YOUR_ANSWER, stamp
-
-MAX_CELLS = 5_000
-MAX_SOURCE_CHARACTERS = 2_000_000
 MAX_ANSWER_CHARACTERS = 5_000
+MAX_WRITTEN_CHARACTERS = 100_000
+MAX_PICTURES = 20
 
-_WRITTEN = re.compile(rf"[*# ]*{YOUR_ANSWER} (\d{{1,3}})[*:.]*", re.IGNORECASE)
-_WRITTEN_QUESTION = re.compile(r"## Question (\d{1,3}) \(")
-_OUR_HEADING = re.compile(r"#+ (Question \d+.*points?\)|Before you hand in)|.*mahaedu-copy-", re.S)
-_CALL = re.compile(r"sheet\.answer\(\s*(\d{1,3})\b")
-_ARGUMENT = re.compile(r"^[ \t]*([a-z])[ \t]*=(.*)$", re.MULTILINE)
-_QUOTES = "\"'“”‘’"
+#: In place of a part's letter, for the answer to a written question.
+WRITTEN = ""
+#: A picture as the record holds it.
+PICTURE = re.compile(r"data:image/[\w.+-]{1,20};base64,[A-Za-z0-9+/=]+")
+
+
+@dataclass(frozen=True)
+class Upload:
+    """One file that was handed in: its content, or the ``problem`` that kept it unread."""
+
+    path: str
+    content: bytes = b""
+    problem: str = ""
 
 
 @dataclass(frozen=True)
 class Answer:
-    """What stands after ``a=``.
+    """What a student gave for one part, with every reason not to take it at face value.
 
-    ``text`` is what was typed, or the saved value of the Python ``expression``; it is None if
-    that was never saved. ``stale`` means that the cell was edited after it was last run, and
-    ``unrun`` that it shows neither a value nor an error.
+    Attributes
+    ----------
+    text : str
+        What was typed, computed or written, or a function's source.
+    pictures : tuple of str
+        The pictures in a written answer or in stray text, as data URLs.
+    code : tuple of str
+        The statements that define a function, or the code cells in a written answer.
+    results : list or None
+        What the function returned on the student's inputs, if that was saved from this source.
+    library : str
+        The version of mahaedu where the value was computed, if it was computed and that is known.
+    unsaved : str
+        Why there is no saved value or results, where there should be.
+    fault : str
+        Why a function cannot be run.
+    rival : str
+        Why the student may have meant something else. It matters only if the answer is wrong.
+    stray : str
+        For a blank answer, text elsewhere in the file that may be meant as the answer.
+    enclosed : tuple of Submission
+        For a blank or written answer, the student's other files, which may hold it or part of it.
     """
 
-    text: str | None
-    expression: str = ""
-    stale: bool = False
-    unrun: bool = False
+    text: str = ""
+    pictures: tuple[str, ...] = ()
+    code: tuple[str, ...] = ()
+    results: Results | None = None
+    library: str = ""
+    unsaved: str = ""
+    fault: str = ""
+    rival: str = ""
+    stray: str = ""
+    enclosed: tuple["Submission", ...] = ()
+
+    @property
+    def given(self) -> bool:
+        """Whether there is anything in the place for the answer."""
+        return bool(self.text.strip() or (self.pictures and not self.stray))
+
+    @cached_property
+    def work(self) -> str:
+        """A code for all that a marker is shown of it."""
+        others = sorted(file.content for file in self.enclosed)
+        return digest(self.text, self.pictures, self.stray, others)
 
 
-class _Cell(NamedTuple):
-    kind: str
-    source: str
-    printed: str
-    raised: bool
-
-
-@dataclass
+@dataclass(frozen=True)
 class Submission:
     """One file's answers, by question and letter, or the ``problem`` that kept them unread.
 
-    ``asked`` holds the text of the cells that put the written questions.
+    Attributes
+    ----------
+    holds_answers : bool
+        Whether it is, or was meant to be, a notebook or a page's file. A PDF is not.
+    code : str
+        Names the copy that it was made from.
+    signature : str or None
+        The id typed into it. None if it has no place for one.
+    forms : dict or None
+        The parts of each question, by which it was read.
+    cells : frozenset of str
+        The fingerprints of a notebook's code cells.
+    content : str
+        A code for the file's bytes.
+    picture : str
+        The file as a data URL, if it is a picture.
     """
 
     path: str
     problem: str = ""
-    is_notebook: bool = True
+    holds_answers: bool = True
     code: str = ""
-    signature: str = ""
-    setup: ast.Call | None = None
+    signature: str | None = None
+    forms: Forms | None = None
     answers: dict[int, dict[str, Answer]] = field(default_factory=dict)
-    written: dict[int, str] = field(default_factory=dict)
-    asked: dict[int, str] = field(default_factory=dict)
-    cells: list[str] = field(default_factory=list)
-    repeated: set[int] = field(default_factory=set)
+    cells: frozenset[str] = frozenset()
+    content: str = ""
+    picture: str = ""
+
+    @property
+    def is_worked(self) -> bool:
+        """Whether it is more than the file that was handed out."""
+        return any(a.given or a.stray for parts in self.answers.values() for a in parts.values())
+
+    @cached_property
+    def work(self) -> str:
+        """A code that two files share only if they would be graded alike."""
+        if not self.answers:
+            return self.content
+        answers = (answer for parts in self.answers.values() for answer in parts.values())
+        return digest(self.code, [(a.work, a.results, a.unsaved, a.rival) for a in answers])
 
 
-def read_submission(upload: Upload) -> Submission:
-    """Read a file, whatever it holds. Of two answers to one part, the lower on the page counts."""
-    text = upload.content.decode("utf-8-sig", errors="replace")
-    named = upload.path.lower().endswith((".ipynb", ".zip"))
-    if not named and not (text.lstrip().startswith("{") and '"cells"' in text):
-        return Submission(upload.path, upload.problem or "it is not a notebook", is_notebook=False)
-    found = COPY_CODE.search(text)
-    code = found[0] if found else ""
-    if upload.problem:
-        return Submission(upload.path, upload.problem)
-    try:
-        cells = [_cell(cell) for cell in json.loads(text)["cells"][: MAX_CELLS + 1]]
-    except (AttributeError, KeyError, RecursionError, TypeError, ValueError):
-        return Submission(upload.path, "it is damaged, or is not a notebook", code=code)
-    size = sum(len(cell.source) for cell in cells if cell.kind == "code")
-    if len(cells) > MAX_CELLS or size > MAX_SOURCE_CHARACTERS:
-        return Submission(upload.path, "it has too many cells or too much code", code=code)
-    submission = Submission(upload.path, code=code)
-    _read_written(submission, cells)
-    for kind, source, printed, raised in cells:
-        if kind == "code":
-            submission.cells.append(source)
-        # A cell that was turned into Markdown by a stray key still holds its typed answers.
-        if "sheet" in source and (kind == "code" or source.lstrip().startswith("sheet.")):
-            _read_code(submission, source, printed, raised)
-    return submission
+def digest(*values: object) -> str:
+    """A code for some plain values, by which a later change is noticed."""
+    return hashlib.sha256(json.dumps(values).encode()).hexdigest()
 
 
-def _cell(cell: dict[str, Any]) -> _Cell:
-    outputs = cell.get("outputs") or ()
-    printed = "".join("".join(output.get("text", "")) for output in outputs)
-    source = "".join(cell.get("source", "")).encode(errors="replace").decode()
-    return _Cell(cell["cell_type"], source, printed, any("ename" in output for output in outputs))
+def as_results(saved: object) -> Results | None:
+    """Saved results, if that is what they are."""
+    if isinstance(saved, list) and saved and all(isinstance(result, dict) for result in saved):
+        return saved
+    return None
 
 
-def _read_written(submission: Submission, cells: list[_Cell]) -> None:
-    """A written answer runs from its heading to the next cell that came with the notebook."""
-    pieces: dict[int, list[str]] = {}
-    number = None
-    for kind, source, *_ in cells:
-        if kind != "code" and (heading := _WRITTEN.search(source[:1000])):
-            number = int(heading[1])
-            source = source.replace(heading[0], "")
-        elif kind != "code" and (heading := _WRITTEN_QUESTION.match(source)):
-            number = int(heading[1])
-            submission.asked[number], source = source.partition("\n")[2][:100_000], ""
-        elif _OUR_HEADING.match(source[:1000]) or (kind == "code" and "sheet." in source):
-            number = None
-        if number is not None:
-            pieces.setdefault(number, []).append(source.replace(WRITE_HERE, "").strip())
-    for number, texts in pieces.items():
-        text = "\n\n".join(filter(None, dict.fromkeys(texts)))[:100_000]
-        # Only an untouched answer cell is surely blank. Otherwise the answer may be anywhere.
-        if text or any(
-            f"{YOUR_ANSWER} {number}**\n\n{WRITE_HERE}" in cell.source for cell in cells
-        ):
-            submission.written[number] = text
-
-
-def _read_code(submission: Submission, source: str, printed: str, raised: bool) -> None:
-    statements = program.parse(source)
-    if statements is None:
-        for number, letter, answer in _salvaged(source):
-            _keep(submission, number, letter, answer)
-        return
-    saved = _saved(printed)
-    for call in (n for s in statements for n in ast.walk(s) if isinstance(n, ast.Call)):
-        first = getattr(call.args[0], "value", None) if call.args else None
-        match getattr(call.func, "attr", ""), first:
-            case "Sheet", str() if COPY_CODE.fullmatch(first):
-                submission.code, submission.setup = first, call
-            case "sign", str() | int() if as_text(first).strip():
-                submission.signature = " ".join(as_text(first).split())[:100]
-            case "answer", int():
-                run, values = saved.get(first, ("", {}))
-                for keyword in (keyword for keyword in call.keywords if keyword.arg):
-                    stale = run not in ("", stamp(source))
-                    answer = _answer(keyword.value, values.get(keyword.arg), stale, raised)
-                    _keep(submission, first, str(keyword.arg), answer)
-
-
-def _answer(node: ast.expr, saved: Any, stale: bool, raised: bool) -> Answer:
-    try:
-        return Answer(as_text(ast.literal_eval(node))[:MAX_ANSWER_CHARACTERS])
-    except (ValueError, TypeError, OverflowError):
-        text = saved[:MAX_ANSWER_CHARACTERS] if isinstance(saved, str) else None
-        return Answer(text, ast.unparse(node), stale, unrun=text is None and not raised)
-
-
-def _saved(printed: str) -> dict[int, tuple[str, dict[Any, Any]]]:
-    saved = {}
-    for number, run, values in RECORDED_LINE.findall(printed):
-        try:
-            saved[int(number)] = run, json.loads(values)
-        except (ValueError, RecursionError):
-            continue
-    return saved
-
-
-def _salvaged(source: str) -> Iterator[tuple[int, str, Answer]]:
-    """Read line by line a cell that is not Python, as after ``a=2,5`` or a lost quote."""
-    _, *pieces = _CALL.split(source[: program.MAX_CELL_CHARACTERS])
-    for number, arguments in zip(pieces[::2], pieces[1::2], strict=True):
-        for letter, typed in _ARGUMENT.findall(arguments):
-            typed = typed.strip().removesuffix(",").strip()[:MAX_ANSWER_CHARACTERS]
-            quoted = typed.strip(_QUOTES)
-            yield int(number), letter, Answer(quoted) if quoted != typed else Answer(None, typed)
-
-
-def _keep(submission: Submission, number: int, letter: str, answer: Answer) -> None:
-    parts = submission.answers.setdefault(number, {})
-    earlier = parts.get(letter)
-    if not answer.expression and not (answer.text or "").strip():
-        return
-    if earlier and answer.text is None and answer.expression == earlier.expression:
-        return
-    if earlier and earlier.text != answer.text:
-        submission.repeated.add(number)
-    parts[letter] = answer
+def whole_text(text: str, limit: int) -> str:
+    """Text that can be written to any file: at most so long, and with no half of a character."""
+    return text[:limit].encode(errors="replace").decode()

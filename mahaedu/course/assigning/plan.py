@@ -1,12 +1,17 @@
 """Read the instructor's TOML file: a title, then the questions with their points."""
 
-import difflib
 import math
 import re
 import tomllib
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from bs4 import UnicodeDammit
+
+from mahaedu import practice
+from mahaedu._input.wording import did_you_mean
 
 READY = Path(__file__).parent / "ready"
 MAX_BYTES = 1_000_000
@@ -77,15 +82,26 @@ def read_assignment(path: Path) -> Assignment:
     return Assignment(items=tuple(items), source=str(path.resolve()), **table)
 
 
+def bank_of(plan: Assignment) -> dict[str, practice.Exercise]:
+    """The exercises that an assignment can use, once each that it names is known to be there."""
+    bank = practice.load(plan.exercises) if plan.exercises else practice.load()
+    for number, item in enumerate(plan.items, start=1):
+        if item.exercise and item.exercise not in bank:
+            raise ValueError(
+                f"Question {number}: there is no exercise {item.exercise!r}."
+                f"{did_you_mean(item.exercise, bank)} `mahaedu exercises` lists them all."
+            )
+    return bank
+
+
 def _load(path: Path) -> dict[str, Any]:
-    if path.suffix.lower() == ".csv":
+    if path.suffix.lower() in (".csv", ".xlsx"):
         raise ValueError(f"{path.name} is no assignment file. A class list goes after --roster.")
     if path.stat().st_size > MAX_BYTES:
         raise ValueError(f"{path.name} is larger than 1 MB, so it is not an assignment file.")
+    text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except UnicodeDecodeError:
-        raise ValueError(f"{path.name} is not UTF-8 text. Save it as UTF-8.") from None
+        return tomllib.loads(re.sub(r"\r\n?", "\n", unicodedata.normalize("NFC", text)))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise ValueError(
             f'{path.name} is not valid TOML: {error}. Text goes in straight quotes, "like this", '
@@ -115,8 +131,7 @@ def _checked(table: dict[str, Any], kinds: dict[str, Any], where: str) -> dict[s
     for typed, value in table.items():
         key = typed.strip().lower()
         if key not in kinds:
-            near = difflib.get_close_matches(key, kinds, n=1)
-            advice = f"Did you mean {near[0]}?" if near else f"The keys are {', '.join(kinds)}."
+            advice = did_you_mean(key, kinds).strip() or f"The keys are {', '.join(kinds)}."
             if key in _KEYS:
                 advice = "Move it above the first [[question]]."
             raise ValueError(f"{where} has the unknown key {typed!r}. {advice}")

@@ -1,6 +1,5 @@
 """Set an assignment: draw each student's questions, freeze them, and write the notebooks."""
 
-import difflib
 import json
 import secrets
 from collections.abc import Iterator
@@ -8,19 +7,18 @@ from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 
-from mahaedu import practice
-from mahaedu.course import files
+import mahaedu
+from mahaedu.course import files, lms
 from mahaedu.course.answers.forms import COPY_PREFIX
-from mahaedu.course.answers.notebook import notebook_text
-from mahaedu.course.grading.marks import MARKS, Marks
-from mahaedu.course.lms.roster import MAX_STUDENTS, Roster, id_key, read_roster
-from mahaedu.course.record import LMS_EXPORT, RECORD, Copy, Record
+from mahaedu.course.answers.notebook.writing import is_as_issued, notebook_text
+from mahaedu.course.grading.marks_file import MARKS, MarksFile
+from mahaedu.course.record import LMS_EXPORT, RECORD, UNFINISHED, Copy, Record
 from mahaedu.progress import Progress, silent
 from mahaedu.wheel import WHEEL_NAME, build_wheel
 
 from . import class_page as bundle
 from .enrolment import enrol
-from .plan import Assignment, read_assignment
+from .plan import Assignment, bank_of, read_assignment
 
 
 @dataclass(frozen=True, repr=False)
@@ -68,7 +66,7 @@ def assign(
     out : path
         The course folder, one for each assignment.
     roster : path, optional
-        A CSV file of ids, names and emails, or a Canvas or Moodle export.
+        A CSV or .xlsx file of ids, names and emails, or a course system's export.
     versions : int, optional
         Without a roster, how many different notebooks to write. One by default.
     progress : callable, optional
@@ -76,23 +74,33 @@ def assign(
     """
     if roster is not None and versions is not None:
         raise ValueError("With a roster everyone gets their own version. Give one or the other.")
-    if versions is not None and not 1 <= versions <= MAX_STUDENTS:
-        raise ValueError(f"Ask for from 1 to {MAX_STUDENTS:,} versions, not {versions}.")
+    if versions is not None and not 1 <= versions <= lms.MAX_STUDENTS:
+        raise ValueError(f"Ask for from 1 to {lms.MAX_STUDENTS:,} versions, not {versions}.")
     folder, plan = Path(out), read_assignment(Path(assignment))
-    listed = None if roster is None else read_roster(Path(roster))
-    before = _earlier(folder)
-    record = _updated(before, plan, listed, folder)
-    wanted = _wanted(record, versions or 1)
+    listed = None if roster is None else lms.read_roster(Path(roster))
+    if not folder.exists():
+        bank_of(plan)  # A mistyped exercise should leave no folder behind.
+    with files.locked(folder):
+        return _release(folder, plan, listed, versions or 1, progress)
+
+
+def _release(
+    folder: Path, plan: Assignment, listed: lms.Roster | None, versions: int, progress: Progress
+) -> Release:
+    """Bring the folder up to date. If this is stopped at any point, running it again finishes."""
+    record = _updated(_earlier(folder), plan, listed, folder)
+    wanted = _wanted(record, versions)
     record = replace(record, copies=[*record.copies, *_drawn(record, plan, wanted, progress)])
+    files.write(folder / UNFINISHED, "")
     # The record goes first: no notebook may exist that cannot be graded.
     files.write(folder / RECORD, record.to_json(), private=True)
-    if listed and roster and listed.system != "plain":
-        files.write(folder / LMS_EXPORT, Path(roster).read_bytes())
+    if listed and listed.is_export:
+        files.write(folder / LMS_EXPORT, listed.to_csv())
     if not (folder / MARKS).exists():
-        Marks(folder / MARKS, [item.points for item in record.items]).add([])
+        files.write(folder / MARKS, MarksFile().content())
 
     texts = {copy.code: notebook_text(record, copy) for copy in record.copies}
-    edited = _write_notebooks(folder / "release", record, before, texts)
+    edited = _write_notebooks(folder / "release", record, texts)
     wheel = build_wheel()
     if listed:
         handout = folder / "class.html"
@@ -106,6 +114,7 @@ def assign(
         members = {copy.file: texts[copy.code].encode() for copy in record.copies}
         files.write(handout, files.zipped(members | {WHEEL_NAME: wheel}))
     files.write(folder / "release" / WHEEL_NAME, wheel)
+    (folder / UNFINISHED).unlink()
     notebooks = tuple(folder / "release" / copy.file for copy in record.copies)
     return Release(folder, handout, notebooks, len(wanted), edited, tuple(record.left))
 
@@ -122,7 +131,9 @@ def _earlier(folder: Path) -> Record | None:
     return None
 
 
-def _updated(before: Record | None, plan: Assignment, listed: Roster | None, out: Path) -> Record:
+def _updated(
+    before: Record | None, plan: Assignment, listed: lms.Roster | None, out: Path
+) -> Record:
     """The record with today's wording, points and students, and the copies made so far."""
     if before and [i.exercise for i in before.items] != [i.exercise for i in plan.items]:
         raise ValueError(
@@ -135,7 +146,7 @@ def _updated(before: Record | None, plan: Assignment, listed: Roster | None, out
     enrolment = enrol(before.students if before else [], listed)
     renamed = enrolment.renamed
     copies = before.copies if before else []
-    return Record(
+    record = Record(
         title=plan.title,
         items=list(plan.items),
         secret=before.secret if before else secrets.token_hex(32),
@@ -147,6 +158,8 @@ def _updated(before: Record | None, plan: Assignment, listed: Roster | None, out
         left=enrolment.left,
         copies=[replace(copy, student=renamed.get(copy.student, copy.student)) for copy in copies],
     )
+    wordings = dict.fromkeys([*before.earlier_wordings, *before.wordings()] if before else [])
+    return replace(record, earlier_wordings=[w for w in wordings if w not in record.wordings()])
 
 
 def _wanted(record: Record, versions: int) -> list[tuple[str, str]]:
@@ -167,46 +180,30 @@ def _wanted(record: Record, versions: int) -> list[tuple[str, str]]:
 def _drawn(
     record: Record, plan: Assignment, wanted: list[tuple[str, str]], progress: Progress
 ) -> Iterator[Copy]:
-    bank = _bank(plan) if wanted else {}
+    bank = bank_of(plan) if wanted else {}
     for done, (student, file) in enumerate(wanted, start=1):
         # The position keeps a copy apart from one that once had the same id.
-        whose = (id_key(student), len(record.copies) + done)
+        whose = (lms.id_key(student), len(record.copies) + done)
         frozen = [
             bank[item.exercise].draw(record.derive("seed", whose, number)).to_record()
             if item.exercise
             else None
             for number, item in enumerate(record.items, start=1)
         ]
-        yield Copy(COPY_PREFIX + record.derive("copy", whose)[:16], student, file, frozen)
+        code = COPY_PREFIX + record.derive("copy", whose)[:16]
+        yield Copy(code, student, file, frozen, mahaedu.__version__)
         progress("Drawing the questions", done, len(wanted))
 
 
-def _bank(plan: Assignment) -> dict[str, practice.Exercise]:
-    bank = practice.load(plan.exercises) if plan.exercises else practice.load()
-    for number, item in enumerate(plan.items, start=1):
-        if item.exercise and item.exercise not in bank:
-            near = difflib.get_close_matches(item.exercise.lower(), bank, n=1)
-            guess = f" Did you mean {near[0]!r}?" if near else ""
-            raise ValueError(
-                f"Question {number}: there is no exercise {item.exercise!r}.{guess} "
-                "`mahaedu exercises` lists them all."
-            )
-    return bank
-
-
-def _write_notebooks(
-    folder: Path, record: Record, before: Record | None, texts: dict[str, str]
-) -> tuple[Path, ...]:
+def _write_notebooks(folder: Path, record: Record, texts: dict[str, str]) -> tuple[Path, ...]:
     """Write each notebook, except over one that someone has worked in. Return those."""
-    earlier = {copy.code: copy for copy in before.copies} if before else {}
     edited = []
     for copy in record.copies:
         path, text = folder / copy.file, texts[copy.code].encode()
         present = path.read_bytes() if path.exists() else None
         if present == text:
             continue
-        old = earlier.get(copy.code)
-        if present is None or (before and old and present == notebook_text(before, old).encode()):
+        if present is None or is_as_issued(present, record):
             files.write(path, text)
         else:
             edited.append(path)

@@ -7,8 +7,7 @@ import secrets
 
 from mahaedu.cache import cache_folder
 from mahaedu.course import files
-from mahaedu.course.assigning.plan import Assignment
-from mahaedu.course.assigning.release import _bank as bank_of
+from mahaedu.course.assigning.plan import Assignment, bank_of
 from mahaedu.practice import Exercise, Question
 
 __all__ = ["bank_of", "private_seed", "variants"]

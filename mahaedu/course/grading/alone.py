@@ -4,17 +4,18 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from mahaedu.course.answers.checking import checklist
+from mahaedu.course import lms
+from mahaedu.course.answers.checklist import checklist
 from mahaedu.course.answers.forms import as_read
-from mahaedu.course.answers.submission import read_submission
-from mahaedu.course.lms.roster import Student
 from mahaedu.course.record import Record
 from mahaedu.course.sandbox.parent import Sandbox
 
-from .entries import Entry, choose
-from .inbox import uploads
-from .marks import Marks
-from .scoring import mark_notebook
+from .decisions import Decisions
+from .entries import Entry
+from .functions import Runner, runs_code
+from .inbox import CLUTTER, receive
+from .scoring import Outcome, score
+from .selection import select
 
 
 @dataclass(frozen=True)
@@ -46,33 +47,35 @@ class LoneGrade:
 
 
 def grade_alone(
-    record: Record, students: Sequence[Student], folder: Path, sandbox: Callable[[], Sandbox]
+    record: Record, students: Sequence[lms.Student], folder: Path, sandbox: Callable[[], Sandbox]
 ) -> LoneGrade:
     """Grade the files in a folder, sent by these students. Of a group, any member's copy will do.
 
     ``sandbox`` is called only for a function that has no saved results.
     """
-    sent = [read_submission(upload) for upload in uploads([folder])]
-    marks = Marks(folder / "no marks", [])
-    choices = [choose(Entry(s, True, sent), record, marks) for s in students or [Student("")]]
-    choice = next((choice for choice in choices if choice.copy), choices[0])
-    if choice.submission is None or choice.copy is None:
-        return LoneGrade(choice.status)
-    runner = sandbox().run if record.has_functions else None
-    outcomes = mark_notebook(choice.submission, choice.copy, record, runner)
-    forms = {o.number: o.question.parts if o.question else {} for o in outcomes}
-    questions = (
-        QuestionGrade(
-            o.number,
-            o.item.points,
-            o.points or 0,
-            o.question is None,
-            o.waiting,
-            "\n".join(
-                f"({letter}) {o.responses[letter].fault or as_read(mark.reading)} {mark.comment}"
-                for letter, mark in o.marks.items()
-            ),
-        )
-        for o in outcomes
+    sent = [file for file in receive([folder], record) if file.submission.problem != CLUTTER]
+    group = {student.id for student in students}
+    entry = Entry(students[0] if students else lms.Student(""), files=sent, group=group)
+    selection = select(entry, record, Decisions())
+    submission = selection.submission
+    if submission is None or selection.copy is None:
+        return LoneGrade(selection.status)
+    runner = Runner(sandbox() if runs_code(submission, rerun=False) else None)
+    questions = map(_question, score(submission, selection.copy, record, runner))
+    return LoneGrade("", repr(checklist(submission)), tuple(questions))
+
+
+def _question(outcome: Outcome) -> QuestionGrade:
+    lines = (
+        f"({p.letter}) {p.held or f'{as_read(p.verdict.reading)} {p.verdict.comment}'}"
+        for p in outcome.parts
+        if p.verdict
     )
-    return LoneGrade("", repr(checklist(choice.submission, forms, {})), tuple(questions))
+    return QuestionGrade(
+        number=outcome.number,
+        out_of=outcome.item.points,
+        points=outcome.certain,
+        written=outcome.question is None,
+        held=" ".join(dict.fromkeys(part.held for part in outcome.parts if part.held)),
+        explanation="\n".join(lines),
+    )

@@ -1,43 +1,66 @@
-"""List what was handed in, from folders and zips. Nothing is ever unpacked to disk."""
+"""List what was handed in, from folders and zips. No file is left out, and none is unpacked."""
 
 import io
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
-MAX_FILE_BYTES = 50_000_000
-MAX_FILES = 50_000
-# A student's own zip, which may sit inside the LMS's, but may hold no further zip.
-MAX_STUDENT_ZIP_FILES = 2_000
-MAX_STUDENT_ZIP_NOTEBOOKS = 20
+from mahaedu.course.answers.reading import MAX_FILE_BYTES, TOO_LARGE, read_file, read_submission
+from mahaedu.course.answers.submission import Submission, Upload
+from mahaedu.course.record import Record
 
+MAX_FILES = 50_000
+# A student's own zip, which may sit inside the course system's, but may hold no further zip.
+MAX_STUDENT_ZIP_FILES = 2_000
+MAX_STUDENT_ZIP_BYTES = 4 * MAX_FILE_BYTES
+
+CLUTTER = "it is hidden, or was left by Jupyter or the operating system"
 
 _READ_ERRORS = (zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError, ValueError)
-_TOO_LARGE = f"it is larger than {MAX_FILE_BYTES // 10**6} MB"
 
 
 @dataclass(frozen=True)
-class Upload:
-    """One file, by its path inside the folder or zip: its content, or why there is none."""
+class Received:
+    """A file as it was read, under a name that no other has, and its path ``inside`` its source."""
 
-    path: str
-    content: bytes = b""
-    problem: str = ""
+    submission: Submission
+    inside: str
 
 
-def uploads(sources: Sequence[Path]) -> Iterator[Upload]:
-    """Every file in these folders, zips and single notebooks, one at a time."""
+def receive(sources: list[Path], record: Record) -> Iterator[Received]:
+    """Every file in these folders, zips and single files, one at a time."""
+    taken = set[str]()
     for source in sources:
-        if source.is_dir():
-            yield from _folder(source)
-        elif not source.is_file():
-            raise ValueError(f"There is no folder or file {source}.")
-        elif source.suffix.lower() == ".zip":
-            yield from _class_zip(source)
-        else:
-            yield from _opened(read_file(source, source.name))
+        for upload in _uploads(source):
+            name = upload.path
+            if len(sources) > 1:
+                is_alone = source.is_file() and source.suffix.lower() != ".zip"
+                name = ((source.parent if is_alone else source) / name).as_posix()
+            while name in taken:
+                name += " (again)"
+            taken.add(name)
+            yield Received(replace(_read(upload, record), path=name), upload.path)
+
+
+def _read(upload: Upload, record: Record) -> Submission:
+    if upload.problem == CLUTTER:
+        return Submission(upload.path, CLUTTER, holds_answers=False)
+    try:
+        return read_submission(upload, record)
+    except Exception as error:  # Whatever one file does to the reader, the class is graded.
+        return Submission(upload.path, f"the grader failed to read it ({error!r:.200})")
+
+
+def _uploads(source: Path) -> Iterator[Upload]:
+    if source.is_dir():
+        return _folder(source)
+    if not source.is_file():
+        raise ValueError(f"There is no folder or file {source}.")
+    if source.suffix.lower() == ".zip":
+        return _class_zip(source)
+    return _opened(read_file(source, source.name))
 
 
 def _folder(folder: Path) -> Iterator[Upload]:
@@ -45,22 +68,11 @@ def _folder(folder: Path) -> Iterator[Upload]:
         if count >= MAX_FILES:
             raise ValueError(f"{folder} holds over {MAX_FILES:,} files. Give only the submissions.")
         name = path.relative_to(folder).as_posix()
-        if _is_clutter(name):
-            continue
         if path.is_symlink():
             yield Upload(name, problem="it is a link, not a file")
         elif path.is_file():
-            yield from _opened(read_file(path, name))
-
-
-def read_file(path: Path, name: str) -> Upload:
-    """One file on disk, under this name."""
-    try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            return Upload(name, problem=_TOO_LARGE)
-        return Upload(name, path.read_bytes())
-    except OSError as error:
-        return Upload(name, problem=f"it cannot be opened ({error.strerror})")
+            clutter = [Upload(name, problem=CLUTTER)]
+            yield from clutter if _is_clutter(name) else _opened(read_file(path, name))
 
 
 def _class_zip(path: Path) -> Iterator[Upload]:
@@ -72,43 +84,44 @@ def _class_zip(path: Path) -> Iterator[Upload]:
         if len(archive.infolist()) > MAX_FILES:
             raise ValueError(f"{path.name} holds more than {MAX_FILES:,} files. Split it.")
         for member in _members(archive):
-            yield from _opened(_read(archive, member, member.filename))
+            yield from _opened(_member(archive, member, member.filename))
 
 
 def _opened(upload: Upload) -> Iterator[Upload]:
-    """The upload itself, or the notebooks in it if it is a student's zip."""
+    """The upload itself, or the files in it if it is a student's zip."""
     if upload.problem or not upload.path.lower().endswith(".zip"):
         yield upload
         return
     try:
         archive = zipfile.ZipFile(io.BytesIO(upload.content))
     except _READ_ERRORS:
-        yield Upload(upload.path, problem="the zip is damaged")
+        yield replace(upload, problem="the zip is damaged")
         return
-    notebooks = [m for m in _members(archive) if m.filename.lower().endswith(".ipynb")]
-    if not notebooks:
-        yield Upload(upload.path, problem="the zip holds no notebook")
-    elif len(archive.infolist()) > MAX_STUDENT_ZIP_FILES or (
-        len(notebooks) > MAX_STUDENT_ZIP_NOTEBOOKS
-    ):
-        yield Upload(upload.path, problem="the zip holds too many files; unpack it to grade them")
+    members = _members(archive)
+    size = sum(member.file_size for member in members)
+    if not members:
+        yield Upload(upload.path, problem="the zip is empty")
+    elif len(members) > MAX_STUDENT_ZIP_FILES or size > MAX_STUDENT_ZIP_BYTES:
+        yield Upload(upload.path, problem="the zip holds too much; unpack it to grade it")
     else:
-        for member in notebooks:
-            yield _read(archive, member, f"{upload.path}/{member.filename}")
+        for member in members:
+            yield _member(archive, member, f"{upload.path}/{member.filename}")
 
 
 def _members(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
-    members = sorted(archive.infolist(), key=lambda member: member.filename)
-    return [member for member in members if not _is_clutter(member.filename)]
+    files = (member for member in archive.infolist() if not member.is_dir())
+    return sorted(files, key=lambda member: member.filename)
 
 
-def _read(archive: zipfile.ZipFile, member: zipfile.ZipInfo, name: str) -> Upload:
+def _member(archive: zipfile.ZipFile, member: zipfile.ZipInfo, name: str) -> Upload:
     name = name.replace("\\", "/")
     inside = PureWindowsPath(member.filename)
+    if _is_clutter(inside.as_posix()):
+        return Upload(name, problem=CLUTTER)
     if inside.anchor or ".." in inside.parts:
         return Upload(name, problem="its path leads out of the zip")
     if member.file_size > MAX_FILE_BYTES:
-        return Upload(name, problem=_TOO_LARGE)
+        return Upload(name, problem=TOO_LARGE)
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         return Upload(name, problem="it is not compressed in the usual way")
     try:
@@ -119,7 +132,6 @@ def _read(archive: zipfile.ZipFile, member: zipfile.ZipInfo, name: str) -> Uploa
 
 
 def _is_clutter(name: str) -> bool:
-    """Folders, and what Jupyter and the operating system leave beside a student's files."""
-    parts = PurePosixPath(name.replace("\\", "/")).parts
+    parts = PurePosixPath(name).parts
     hidden = any(part == "__MACOSX" or (part.startswith(".") and part != "..") for part in parts)
-    return hidden or not parts or name.endswith(("/", "Thumbs.db", "desktop.ini"))
+    return hidden or not parts or name.endswith(("Thumbs.db", "desktop.ini", ".pyc"))

@@ -9,8 +9,9 @@ from mahaedu.course.record import Record
 from mahaedu.course.templating import render
 from mahaedu.practice.question import Question
 
-from .entries import DROPPED
-from .scoring import GRADED, Outcome, Result
+from .scoring import TO_MARK, Outcome
+from .settling import Result
+from .statuses import DROPPED, GRADED
 
 BINS = 10
 MISTAKES_SHOWN = 5
@@ -74,10 +75,11 @@ def summarise(outcomes: Sequence[Outcome]) -> QuestionSummary:
     parts: dict[str, Counter[str]] = {}
     counts, messages = Counter[tuple[str, str]](), {}
     for outcome in outcomes:
-        for letter, mark in outcome.marks.items():
-            failed = mark.status == "blank" and outcome.responses[letter].fault
-            parts.setdefault(letter, Counter())["unreadable" if failed else mark.status] += 1
-            if mark.mistake:
+        for letter, mark, held in (
+            (p.letter, p.verdict, p.held) for p in outcome.parts if p.verdict
+        ):
+            parts.setdefault(letter, Counter())["held" if held else mark.status] += 1
+            if mark.mistake and not held:
                 counts[letter, mark.mistake] += 1
                 messages[letter, mark.mistake] = mark.comment
     commonest = counts.most_common(MISTAKES_SHOWN)
@@ -96,5 +98,5 @@ def summarise(outcomes: Sequence[Outcome]) -> QuestionSummary:
 
 def _needs_attention(result: Result) -> bool:
     """Anything but a clean grade, or the routine wait for a written answer's mark."""
-    routine = sum(o.points is None and o.question is None for o in result.outcomes)
+    routine = sum(note.endswith(TO_MARK) for note in result.notes)
     return len(result.notes) > routine or (result.status not in (GRADED, DROPPED) and not routine)

@@ -1,37 +1,38 @@
-"""Write what goes back: the grades, the LMS's own file, and each student's feedback."""
+"""Write what goes back: the grades, the list of files, feedback, and the course system's files."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from mahaedu._input.csvfile import read_csv
-from mahaedu.course import files
+from mahaedu.course import files, lms
 from mahaedu.course.files import points_text, some
-from mahaedu.course.lms import gradebook
-from mahaedu.course.lms.roster import Roster
 from mahaedu.course.record import Record
 from mahaedu.course.templating import GENERATOR, render
 from mahaedu.progress import Progress
 
 from .entries import Entry
-from .scoring import Result
+from .inbox import CLUTTER
+from .settling import Result
 
-_IMPORTS = {"canvas": "canvas", "moodle": "moodle", "worksheet": "moodle-worksheet"}
+GRADES = "grades.csv"
+FILES = "files.csv"
+_PREVIOUS = "grades-previous.csv"
 # The grades as they were last written, whatever has been done to grades.csv since.
 _AS_WRITTEN = ".grades.csv"
 
 
 def graded_before(folder: Path) -> list[str]:
-    """The ids whose notebooks the last run graded."""
+    """The ids whose files the last run graded."""
     if not (folder / _AS_WRITTEN).exists():
         return []
     table = read_csv(folder / _AS_WRITTEN, is_header=lambda cells: "max_score" in cells)
-    return [row[0].removeprefix("'") for row in table.rows if row[-1]]
+    return [files.unguarded(row[0]) for row in table.rows if row[-1]]
 
 
 def keep_edits(folder: Path) -> list[str]:
     """Set aside a ``grades.csv`` in which someone has typed, and say so."""
-    path, written = folder / "grades.csv", folder / _AS_WRITTEN
-    if not path.exists() or (written.exists() and written.read_bytes() == path.read_bytes()):
+    path, kept = folder / GRADES, [folder / _AS_WRITTEN, folder / _PREVIOUS]
+    if not path.exists() or path.read_bytes() in (p.read_bytes() for p in kept if p.exists()):
         return []
     name = files.unused_name("grades-edited", ".csv", {p.name.lower() for p in folder.iterdir()})
     files.write(folder / name, path.read_bytes())
@@ -49,27 +50,43 @@ def write_grades(folder: Path, record: Record, results: Sequence[Result]) -> Pat
         detail = [points_text(result.so_far), *(points_text(points.get(n)) for n in numbers)]
         who, notes = (student.id, student.name), " ".join(result.notes)
         rows.append([*who, *scores, result.status, student.email, *detail, notes, result.file])
-    path, content = folder / "grades.csv", files.csv_file(rows)
+    path, content = folder / GRADES, files.csv_file(rows)
+    # In this order, a run that is stopped leaves nothing that looks like an edit.
     if path.exists() and path.read_bytes() != content:
-        files.write(folder / "grades-previous.csv", path.read_bytes())
-    files.write(path, content)
+        files.write(folder / _PREVIOUS, path.read_bytes())
     files.write(folder / _AS_WRITTEN, content)
+    files.write(path, content)
     return path
 
 
-def write_export(
-    folder: Path, record: Record, results: Sequence[Result], lms: Roster, rows: Mapping[str, int]
-) -> tuple[Path, list[str]]:
-    """Write the LMS's export with the final scores, given each student's row, and remark on it."""
-    final = {result.student.id: result.score for result in results if result.score is not None}
-    scores = {rows[who]: score for who, score in final.items() if who in rows}
-    filled = gradebook.fill(lms, record.title, record.maximum, dict(sorted(scores.items())))
-    path = folder / f"{_IMPORTS[lms.system]}-import.csv"
-    files.write(path, files.csv_file(filled.rows, separator=lms.table.separator))
-    remarks = [f"Only final scores are exported: {len(scores)} of {len(lms.students)} students."]
-    if absent := [who for who in final if who not in rows]:
-        remarks.append(f"Graded, but not in {lms.table.name}: {some(absent)}.")
-    return path, remarks + filled.remarks
+def write_files(
+    folder: Path, entries: Sequence[Entry], results: Sequence[Result], unused: Mapping[str, str]
+) -> list[str]:
+    """Write ``files.csv``, which says what became of every file. Name any that are nobody's."""
+    rows = [row for pair in zip(entries, results, strict=True) for row in _fates(*pair)]
+    rows += [[path, "", f"Not graded: {why}."] for path, why in unused.items()]
+    files.write(folder / FILES, files.csv_file([["file", "id", "outcome"], *sorted(rows)]))
+    nobodys = [path for path, why in unused.items() if why != CLUTTER]
+    return [f"Not graded: {some(nobodys)}. {FILES} says why."] if nobodys else []
+
+
+def _fates(entry: Entry, result: Result) -> Iterator[list[str]]:
+    sent = [file.submission for file in entry.files + entry.misfiled]
+    graded = next((submission for submission in sent if submission.path == result.file), None)
+    for submission in sent:
+        if submission is graded:
+            fate = "Graded." if result.score is not None else f"Read, and held: {result.status}."
+        elif submission.problem:
+            shown = " The marker is told of it." if graded else ""
+            fate = f"Not graded: {submission.problem}.{shown}"
+        elif graded is None:
+            fate = f"Not graded: {result.status if result.score is None else 'the total was set'}."
+        elif submission.work == graded.work:
+            fate = f"The same answers as {graded.path}."
+        else:
+            blank = "" if submission.is_worked else "it has no answers to this assignment, and "
+            fate = f"Not graded: {blank}{graded.path} was graded."
+        yield [submission.path, result.student.id, fate]
 
 
 def write_feedback(
@@ -81,32 +98,36 @@ def write_feedback(
     book: str,
     solutions: bool,
     progress: Progress,
-) -> list[Path]:
-    """Write a page for each student who sent something, the mail-merge list and Moodle's zip."""
+) -> list[lms.Graded]:
+    """Write a page for each student who sent something, and the mail-merge list."""
     pages = folder / "feedback"
     merge = [["id", "name", "email", "score", "max_score", "status", "attachment"]]
-    moodle, names = {}, set[str]()
+    graded, names = [], set[str]()
     for done, (entry, result) in enumerate(zip(entries, results, strict=True), start=1):
         progress("Writing feedback", done, len(results))
-        if not entry.enrolled or not (entry.submissions or result.score is not None):
-            continue
-        student = result.student
-        path = pages / files.unused_name(files.file_name(student.id) or "student", ".html", names)
-        page = render("feedback.html", record=record, result=result, book=book, solutions=solutions)
-        files.write(path, page)
-        scores = points_text(result.score), points_text(record.maximum)
-        attachment = str(path.resolve())
-        merge.append([student.id, student.name, student.email, *scores, result.status, attachment])
-        if entry.sender and entry.sender.system == "moodle":
-            moodle[f"{entry.sender.prefix}feedback.html"] = page.encode(errors="replace")
+        student, page = result.student, ""
+        if entry.enrolled and (entry.files or result.file or result.score is not None):
+            path = pages / files.unused_name(
+                files.file_name(student.id) or "student", ".html", names
+            )
+            page = render(
+                "feedback.html", record=record, result=result, book=book, solutions=solutions
+            )
+            files.write(path, page)
+            who = student.id, student.name, student.email
+            scores = points_text(result.score), points_text(record.maximum)
+            merge.append([*who, *scores, result.status, str(path.resolve())])
+        if entry.enrolled:
+            graded.append(lms.Graded(student, result.score, entry.sender, page))
 
     for path in pages.glob("*.html"):  # An earlier run's page must not go out with this run's.
         if path.name.lower() not in names and GENERATOR.encode() in path.read_bytes():
             path.unlink()
     files.write(folder / "mail-merge.csv", files.csv_file(merge))
-    archive = folder / "moodle-feedback.zip"
-    if moodle:
-        files.write(archive, files.zipped(moodle))
-    else:
-        archive.unlink(missing_ok=True)
-    return [pages, folder / "mail-merge.csv", *([archive] if moodle else [])]
+    return graded
+
+
+def remove_uploads(folder: Path) -> None:
+    """Remove an earlier run's imports, which must not outlive its grades if this run is stopped."""
+    for name in lms.UPLOAD_NAMES:
+        (folder / name).unlink(missing_ok=True)

@@ -1,190 +1,219 @@
-"""Score one notebook against the copy it was made from, with the instructor's marks on top."""
+"""Score one file against the key. A part gets zero only if it is certainly blank or wrong."""
 
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import dataclass
 
-from mahaedu.course.answers.forms import as_read
-from mahaedu.course.answers.responses import FUNCTION, Response, Responses
-from mahaedu.course.answers.submission import Submission
+import mahaedu
+from mahaedu.course.answers.forms import FIRST_LIBRARY
+from mahaedu.course.answers.submission import WRITTEN, Answer, Submission, digest
 from mahaedu.course.assigning.plan import Item
-from mahaedu.course.files import points_text
-from mahaedu.course.lms.roster import Student
 from mahaedu.course.record import Copy, Record
-from mahaedu.course.sandbox.parent import Job, SandboxError
 from mahaedu.practice.checking.feedback import Mark
+from mahaedu.practice.checking.functions import same
 from mahaedu.practice.checking.running import Outputs
+from mahaedu.practice.parts import Part
 from mahaedu.practice.question import Question
 
-from .marks import TOTAL, Marks, Request
+from .decisions import Decision
+from .functions import Returned, Runner
+from .marks_file import part_label
 
-GRADED = "graded"
-NEEDS_REVIEW = "needs review"
-GRADER_ERROR = "grader error"
+TO_MARK = "To mark."
 
-_MISSING_PACKAGE = re.compile(r"ModuleNotFoundError: No module named \W+([\w.]{1,60})")
+# Errors that may come of a cell that was not run, or of the machine, and not of the function.
+_NOT_ITS_FAULT = ("NameError", "ImportError", "ModuleNotFoundError", "MemoryError")
+_USES_LIBRARY = re.compile(r"\bmahaedu\b|\bme\.")
+_NUMBER_WORDS = "zero one two three four five six seven eight nine ten half third quarter pi root"
 
-Runner = Callable[[Sequence[Job]], list[dict[str, Any]]]
+
+@dataclass(frozen=True)
+class PartOutcome:
+    """One part's result. ``points`` is None while it is ``held`` for the instructor.
+
+    A written question has one, with no ``part``. Held answers with the same code ``alike`` are
+    settled by one row. ``decision`` is the instructor's, or the request for it.
+    """
+
+    label: str
+    letter: str
+    part: Part | None
+    answer: Answer
+    out_of: float
+    verdict: Mark | None = None
+    points: float | None = None
+    held: str = ""
+    alike: str = ""
+    failed: bool = False
+    decision: Decision | None = None
+
+    @property
+    def by_hand(self) -> bool:
+        """Whether the instructor gave its points."""
+        return self.decision is not None and self.decision.points is not None
+
+    @property
+    def right(self) -> str:
+        """The right answer, if it is short enough to show beside the student's."""
+        return str(self.part.answer) if self.part and self.part.kind != "function" else ""
+
+    @property
+    def shown(self) -> str:
+        """The work, as text for the marker."""
+        answer = self.answer
+        lines = [answer.text if answer.given else answer.stray]
+        if answer.pictures:
+            lines.append(f"[Pictures, in marking.html: {len(answer.pictures)}]")
+        lines += [f"[Also handed in: {file.path}]" for file in answer.enclosed]
+        return "\n".join(filter(None, lines))
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """One question's result. ``points`` is None while it is ``waiting`` for the instructor.
+    """One question's result. A ``decision`` on the whole question overrides its parts.
 
-    ``responses`` are by letter; a written answer stands under the empty letter.
+    That is the one made for this student, ``own``, or else the one made for everyone.
     """
 
     number: int
     item: Item
     question: Question | None
-    responses: dict[str, Response]
-    marks: dict[str, Mark] = field(default_factory=dict)
-    points: float | None = None
-    waiting: str = ""
-    failed: bool = False
-    overridden: bool = False
-    comment: str = ""
+    parts: tuple[PartOutcome, ...]
+    work: str
+    decision: Decision | None = None
+    own: Decision | None = None
 
     @property
-    def answer(self) -> str:
-        """All that the student gave, as the marks file shows it."""
-        given = (
-            (letter, text) for letter, r in self.responses.items() if (text := r.text or r.unrun)
-        )
-        return "\n".join(f"({letter}) {text}" if letter else text for letter, text in given)
-
-    def notes(self) -> list[str]:
-        """What the instructor might want to look at."""
-        waits = self.waiting and not self.overridden
-        return [*([f"Question {self.number}: {self.waiting}"] if waits else []), *self.faults()]
-
-    def faults(self) -> list[str]:
-        """Why parts could not be read or run, unless the instructor has marked the question."""
-        if self.overridden:
-            return []
-        faults = {letter: r.fault for letter, r in self.responses.items() if not r.unrun}
-        faults |= {
-            letter: as_read(mark.reading)
-            for letter, mark in self.marks.items()
-            if mark.status == "unreadable"
-        }
-        return [f"Question {self.number}({key}): {text}" for key, text in faults.items() if text]
-
-
-@dataclass(frozen=True)
-class Result:
-    """One row of the grades. ``score`` is None unless it is final."""
-
-    student: Student
-    status: str
-    score: float | None = None
-    outcomes: list[Outcome] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    file: str = ""
-    comment: str = ""
-    requests: Sequence[Request] = ()
+    def by_hand(self) -> bool:
+        """Whether the instructor gave the whole question's points."""
+        return self.decision is not None and self.decision.points is not None
 
     @property
-    def so_far(self) -> float | None:
-        """The points of the questions that have been marked."""
-        return sum(o.points or 0 for o in self.outcomes) if self.outcomes else None
+    def certain(self) -> float:
+        """The points of the parts that are not held."""
+        return sum(part.points or 0 for part in self.parts)
+
+    @property
+    def points(self) -> float | None:
+        """The question's points, or None while anything in it is held."""
+        if self.decision and (self.by_hand or self.decision.held):
+            return self.decision.points
+        return None if any(part.points is None for part in self.parts) else self.certain
 
 
-def mark_notebook(
-    submission: Submission, copy: Copy, record: Record, runner: Runner | None
-) -> list[Outcome]:
-    """Each question's outcome. Without a runner, no function is run."""
-    given, questions = Responses(submission), copy.questions()
-    responses = [
-        {letter: given.to(number, letter, part) for letter, part in question.parts.items()}
-        if question
-        else {"": given.written(number, record.items[number - 1].written)}
-        for number, question in enumerate(questions, start=1)
-    ]
-    jobs = {
-        (place, letter): {"name": FUNCTION, "statements": statements, "cases": part.cases}
-        for place, question in enumerate(questions)
-        for letter, part in (question.parts if question else {}).items()
-        if (statements := responses[place][letter].statements)
-    }
-    replies, failure = {}, ""
-    if jobs and runner:
-        try:
-            replies = dict(zip(jobs, runner(list(jobs.values())), strict=True))
-        except SandboxError as error:
-            failure = str(error)
-
+def score(submission: Submission, copy: Copy, record: Record, runner: Runner) -> list[Outcome]:
+    """Each question's outcome, before any decision of the instructor's."""
+    questions = copy.questions()
+    returned = runner.results(submission, questions)
     outcomes = []
-    for place, (item, question) in enumerate(zip(record.items, questions, strict=True)):
-        outcome = Outcome(place + 1, item, question, responses[place])
-        mine = {letter: replies.get((at, letter)) for at, letter in jobs if at == place}
+    for number, (item, question) in enumerate(zip(record.items, questions, strict=True), start=1):
+        answers = submission.answers[number]
         if question is None:
-            blank = place + 1 in submission.written and not outcome.answer
-            outcome = replace(outcome, points=0) if blank else replace(outcome, waiting="To mark.")
-        elif None in mine.values():
-            waiting = failure or "Its code was not run, as there is no sandbox."
-            outcome = replace(outcome, waiting=waiting, failed=bool(failure))
-        elif missing := _MISSING_PACKAGE.search(str(mine)):
-            waiting = f"Its code imports {missing[1]}, which is not installed here."
-            outcome = replace(outcome, waiting=waiting)
+            parts = [_written(number, answers[WRITTEN], item.points)]
         else:
-            outcome = _judged(outcome, question, {k: reply or {} for k, reply in mine.items()})
-        outcomes.append(outcome)
+            own = {letter: run for (at, letter), run in returned.items() if at == number}
+            parts = _drawn(number, question, answers, own, item.points, copy.library)
+        work = digest(copy.code, [part.answer.work for part in parts])
+        outcomes.append(Outcome(number, item, question, tuple(parts), work))
     return outcomes
 
 
-def _judged(outcome: Outcome, question: Question, replies: dict[str, dict[str, Any]]) -> Outcome:
-    responses = dict(outcome.responses)
-    answers: dict[str, Any] = {
-        letter: response.text
-        for letter, response in responses.items()
-        if question.parts[letter].kind != "function"
+def _written(number: int, answer: Answer, out_of: float) -> PartOutcome:
+    held = TO_MARK if answer.given else _blank_doubt(answer)
+    alike = "" if answer.given else answer.work
+    points = None if held else 0
+    return PartOutcome(str(number), WRITTEN, None, answer, out_of, None, points, held, alike)
+
+
+def _drawn(
+    number: int,
+    question: Question,
+    answers: Mapping[str, Answer],
+    returned: Mapping[str, Returned],
+    points: float,
+    key_library: str,
+) -> list[PartOutcome]:
+    given: dict[str, object] = {
+        letter: answers[letter].text
+        for letter, part in question.parts.items()
+        if part.kind != "function" and not answers[letter].unsaved
     }
-    for letter, reply in replies.items():
-        if "outputs" in reply:
-            answers[letter] = Outputs(reply["outputs"])
-            if "MemoryError" in str(reply["outputs"]):
-                responses[letter] = replace(responses[letter], fault="It ran out of memory.")
+    given |= {letter: Outputs(run.results) for letter, run in returned.items() if run.results}
+    verdicts = question.check(given).marks
+    weights = sum(part.weight for part in question.parts.values())
+    outcomes: list[PartOutcome] = []
+    for letter, part in question.parts.items():
+        answer, verdict, run = answers[letter], verdicts[letter], returned.get(letter)
+        alike = ""
+        if run:
+            held = _function_doubt(part, answer, verdict, run, key_library)
+            alike = digest(answer.text, held)
+        elif answer.unsaved:
+            held = answer.unsaved
+        elif verdict.status == "blank":
+            held, alike = (
+                _blank_doubt(answer),
+                digest(answer.work, _key_if_named(answer.stray, part)),
+            )
+        elif verdict.status == "unreadable":
+            held = f"It cannot be read. {verdict.reading.text}"
+            text = " ".join(answer.text.casefold().split())
+            alike = digest(text, _key_if_named(text, part))
         else:
-            responses[letter] = replace(responses[letter], fault=str(reply["stopped"])[:400])
-    feedback = question.check(answers)
-    points = feedback.score * outcome.item.points
-    return replace(outcome, responses=responses, marks=feedback.marks, points=points)
+            in_doubt = [earlier.letter for earlier in outcomes if earlier.held]
+            held = "" if verdict.score else _wrong_doubt(part, answer, in_doubt, key_library)
+        share = points * part.weight / weights
+        label = part_label(number, letter, len(question.parts))
+        earned, failed = None if held else verdict.score * share, bool(run and run.failed)
+        outcomes.append(
+            PartOutcome(label, letter, part, answer, share, verdict, earned, held, alike, failed)
+        )
+    return outcomes
 
 
-def _held(outcome: Outcome) -> Outcome:
-    """A computed answer that was never run is not known to be wrong, so it is no zero."""
-    if outcome.points is None or not any(r.unrun for r in outcome.responses.values()):
-        return outcome
-    waiting = (
-        "A computed value was not saved. Ask for the notebook again, or mark it: "
-        f"what could be read earns {points_text(outcome.points)}."
-    )
-    return replace(outcome, points=None, waiting=waiting)
+def _blank_doubt(answer: Answer) -> str:
+    if answer.stray:
+        return "It is blank, but other text may be meant as the answer."
+    return "It is blank, but another file may hold the answer." if answer.enclosed else ""
 
 
-def with_marks(result: Result, marks: Marks) -> Result:
-    """The final row: the instructor's points replace the grader's, and the total is settled."""
-    who, outcomes, requests = result.student.id, [], list(result.requests)
-    for outcome in map(_held, result.outcomes):
-        if mark := marks.for_question(who, outcome.number, outcome.answer):
-            outcome = replace(outcome, comment=mark.comment)
-            if mark.points is not None:
-                outcome = replace(outcome, points=mark.points, overridden=True)
-        if outcome.points is None:
-            requests.append(Request(who, str(outcome.number), outcome.item.points, outcome.answer))
-        outcomes.append(outcome)
-    notes = [*result.notes, *(note for outcome in outcomes for note in outcome.notes())]
-    result = replace(result, outcomes=outcomes, notes=notes, requests=requests)
-    if total := marks.find(who, TOTAL):
-        result = replace(result, comment=total.comment)
-        if total.points is not None:
-            note = f"The total is from marks.csv ({result.status or 'overridden'})."
-            return replace(result, status=GRADED, score=total.points, notes=[note], requests=())
-    if result.status:
-        return result
-    if waiting := [outcome for outcome in outcomes if outcome.points is None]:
-        failed = any(outcome.failed for outcome in waiting)
-        return replace(result, status=GRADER_ERROR if failed else NEEDS_REVIEW)
-    return replace(result, status=GRADED, score=result.so_far)
+def _wrong_doubt(part: Part, answer: Answer, in_doubt: list[str], key_library: str) -> str:
+    """Why a value that differs from the key may still deserve its points."""
+    if followed := [x for x in in_doubt if re.search(rf"\b{x}\d*\b", part.follow or "")]:
+        return f"It is not the right value, but may follow from ({followed[0]})."
+    if answer.library not in ("", key_library):
+        return f"It is not the right value. {_versions(answer.library, key_library)}"
+    return answer.rival and f"It is not the right value. {answer.rival}"
+
+
+def _function_doubt(
+    part: Part, answer: Answer, verdict: Mark, run: Returned, key_library: str
+) -> str:
+    """Why a function's verdict is not certain."""
+    if run.held or run.results is None:
+        return f"{answer.unsaved} {run.held}".strip()
+    if verdict.status != "wrong":
+        return "" if verdict.score else verdict.reading.text
+    pairs = zip(run.results, part.answer, strict=True)
+    misses = [result for result, key in pairs if not same(result.get("value"), key, part.tolerance)]
+    errors = [str(result["error"])[:300] for result in misses if "error" in result]
+    if len(errors) == len(misses) > 0 and (run.ran_here or errors[0].startswith(_NOT_ITS_FAULT)):
+        return f"It could not be run: {errors[0]}"
+    library = mahaedu.__version__ if run.ran_here else answer.library or mahaedu.__version__
+    if library != key_library and _USES_LIBRARY.search("\n".join([answer.text, *answer.code])):
+        return f"Its results are not the key's. {_versions(library, key_library)}"
+    if key_library == FIRST_LIBRARY and re.search("'-?(inf|nan)'", str(part.cases)):
+        return "Its results are not the key's, which was worked out with inf or NaN as text."
+    return answer.rival and f"Its results are not the key's. {answer.rival}"
+
+
+def _versions(used: str, for_key: str) -> str:
+    return f"It used mahaedu {used}, whose defaults may differ from those of the key's {for_key}."
+
+
+def _key_if_named(text: str, part: Part) -> object:
+    """The same words can be right for one student and wrong for the next, if they name a value."""
+    values = f"{_NUMBER_WORDS} {' '.join([*part.labels, *part.options, *part.variables])}"
+    words, value_words = (set(re.findall(r"\w+", each.casefold())) for each in (text, values))
+    names_one = any(map(str.isnumeric, text)) or not words.isdisjoint(value_words)
+    return [part.answer, part.options] if names_one else None

@@ -1,7 +1,8 @@
 """Pick out of a notebook's code only what one function needs.
 
-Scratch work, plots and a stray ``exit()`` in another cell are then never run, and cannot cost
-the function its marks.
+This is for a function with no saved results, and for the audit of those that have them. Scratch
+work, plots and a stray ``exit()`` in another cell are never run. What is picked can differ from
+what the student ran, so `stands_alone` says when a wrong result can be believed.
 """
 
 import ast
@@ -10,21 +11,27 @@ import threading
 import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 MAX_CELL_CHARACTERS = 200_000
 MAX_DEPTH = 100
+#: The name under which the statements leave the function.
+FUNCTION = "_mahaedu_answer"
 NAME = re.compile(r"[^\W\d]\w*")
 
 # Neither ast.parse nor the warning filters may be used by two threads at once.
 _PARSING = threading.Lock()
-_MAGIC = re.compile(r"^([ \t]*)(?:%{1,2}[A-Za-z]|![^=]).*$", re.MULTILINE)
+_MAGIC = re.compile(
+    r"^([ \t]*)(?:(?:%{1,2}[A-Za-z]|![^=]|\?).*|[\w.]+\?{1,2}[ \t]*)$", re.MULTILINE
+)
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
-_MUTATORS = {"append", "extend", "insert", "update", "add", "setdefault", "sort", "fill"}
+_ONLY_SHOW = {"print", "display", "answer"}
 
 
+@lru_cache(maxsize=64)
 def parse(cell: str) -> list[ast.stmt] | None:
-    """A cell's statements without IPython's ``%`` and ``!`` lines, or None if it is not Python."""
+    """A cell's statements without IPython's %, ! and ? lines, or None if it is not Python."""
     if len(cell) > MAX_CELL_CHARACTERS:
         return None
     for source in (cell, _MAGIC.sub(r"\1pass", cell)):
@@ -59,6 +66,36 @@ def is_stub(statement: ast.stmt) -> bool:
     )
 
 
+def defines(cell: str, name: str) -> bool:
+    """Whether a cell has a ``def`` of this name with something in it, even one that is not Python.
+
+    >>> defines("def f(x)\\n  return x", "f"), defines("def f(x): ...", "f")
+    (True, False)
+    """
+    if not re.search(rf"^[ \t]*def +{re.escape(name)}\b", cell, re.MULTILINE):
+        return False
+    return not any(is_stub(s) and getattr(s, "name", "") == name for s in parse(cell) or ()) or (
+        cell.count(f"def {name}(") > 1
+    )
+
+
+def stands_alone(statements: Sequence[str]) -> bool:
+    """Whether these are only imports, functions and constants, each name being set in one way.
+
+    The order in which the student ran them, and what else they ran, then makes no difference.
+
+    >>> stands_alone(["k = 2", "def f(): return k"]), stands_alone(["w = [1]", "def f(): return w"])
+    (True, False)
+    """
+    names = []
+    for node in (node for source in set(statements) for node in parse(source) or [ast.Pass()]):
+        is_constant = isinstance(node, ast.Assign) and isinstance(node.value, ast.Constant)
+        if not is_constant and not isinstance(node, ast.Import | ast.ImportFrom | ast.FunctionDef):
+            return False
+        names += bound_by(node)
+    return len(names) == len(set(names))
+
+
 def needed_for(name: str, statements: Sequence[ast.stmt]) -> list[str]:
     """The source of the statements that make ``name``, in their order.
 
@@ -69,9 +106,11 @@ def needed_for(name: str, statements: Sequence[ast.stmt]) -> list[str]:
     statements = [single for statement in statements for single in _split_import(statement)]
     # A function's name is often used again further down, for a value. The function is meant.
     last_def = {s.name: i for i, s in enumerate(statements) if isinstance(s, ast.FunctionDef)}
+    definitions = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef)
+    fixed = {name for s in statements if isinstance(s, definitions) for name in bound_by(s)}
     binders = defaultdict(list)
     for position, statement in enumerate(statements):
-        for bound in bound_by(statement):
+        for bound in bound_by(statement) | (_may_change(statement) - fixed):
             if position <= last_def.get(bound, position):
                 binders[bound].append(position)
     wanted, waiting, kept = set(), [name, "*"], set[int]()
@@ -92,7 +131,7 @@ def _split_import(statement: ast.stmt) -> list[ast.stmt]:
 
 
 def bound_by(node: ast.AST) -> set[str]:
-    """The global names that a statement sets or changes."""
+    """The global names that a statement sets, or sets a part of."""
     if isinstance(node, _SCOPES + _COMPREHENSIONS):
         return {getattr(node, "name", "")}
     if isinstance(node, ast.alias):
@@ -101,10 +140,20 @@ def bound_by(node: ast.AST) -> set[str]:
         node, ast.Tuple | ast.List | ast.Starred
     ):
         return _root(node)
-    names = set().union(*map(bound_by, ast.iter_child_nodes(node)))
-    if isinstance(node, ast.Call) and getattr(node.func, "attr", "") in _MUTATORS:
-        names |= _root(node.func)
-    return names
+    return set().union(*map(bound_by, ast.iter_child_nodes(node)))
+
+
+def _may_change(node: ast.AST) -> set[str]:
+    """The names in calls made for their effect, as in ``w.sort()`` or ``fill_diagonal(S, 4)``."""
+    if isinstance(node, _SCOPES):
+        return set()
+    if isinstance(node, ast.Expr) and isinstance(call := node.value, ast.Call):
+        if getattr(call.func, "id", getattr(call.func, "attr", "")) in _ONLY_SHOW:
+            return set()
+        arguments = [*call.args, *(keyword.value for keyword in call.keywords)]
+        return set().union(*map(_root, [call.func, *arguments]))
+    inner = (child for child in ast.iter_child_nodes(node) if isinstance(child, ast.stmt))
+    return set().union(*map(_may_change, inner))
 
 
 def _root(node: ast.AST) -> set[str]:

@@ -1,0 +1,114 @@
+"""A student's check before handing in. It has no key, so it cannot tell right from wrong."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+from mahaedu.practice.checking.reading import read
+from mahaedu.practice.parts import Part
+
+from .reading import read_file, read_submission
+from .results import summary
+from .submission import WRITTEN, Answer, Submission
+
+
+@dataclass(frozen=True)
+class Finding:
+    """The ``state`` of one answer: ``"ok"``, ``"blank"``, ``"unreadable"`` or ``"unsaved"``."""
+
+    where: str
+    state: str
+    text: str = ""
+
+
+@dataclass(frozen=True, repr=False)
+class Checklist:
+    """What the grader will find in a file."""
+
+    heading: str
+    findings: tuple[Finding, ...]
+
+    @property
+    def ready(self) -> bool:
+        """Whether every answer is there, readable and saved."""
+        return all(finding.state == "ok" for finding in self.findings)
+
+    def __repr__(self) -> str:
+        width = max((len(finding.where) for finding in self.findings), default=0)
+        lines = [
+            f"  {f.where:{width}}  {f.state if f.state == 'ok' else f.state.upper():10}  {f.text}"
+            for f in self.findings
+        ]
+        left = sum(finding.state != "ok" for finding in self.findings)
+        verdict = f"Still to see to: {left}." if left else "Every answer is there and can be read."
+        return "\n".join([self.heading, *map(str.rstrip, lines), verdict])
+
+
+def check(notebook: str | PathLike[str]) -> Checklist:
+    """List what is blank, unreadable or unsaved in a notebook, or in a file from the class page.
+
+    Nothing is run or judged.
+    """
+    path = Path(notebook)
+    if not path.is_file():
+        raise ValueError(f"There is no file {path}.")
+    submission = read_submission(read_file(path, path.name))
+    if submission.problem:
+        raise ValueError(f"{path.name} cannot be graded: {submission.problem}.")
+    if submission.forms is None:
+        raise ValueError(
+            f"{path.name} is not an assignment that this mahaedu knows, or its first code cell has "
+            "been changed. Use the course's copy, and that cell from a fresh copy of your notebook."
+        )
+    return checklist(submission)
+
+
+def checklist(submission: Submission, newer: Collection[tuple[int, str]] = ()) -> Checklist:
+    """The findings for a file. A running notebook knows which parts have ``newer`` answers."""
+    findings = list(_findings(submission, newer))
+    if (signature := submission.signature) is not None:
+        findings.insert(0, Finding("Your id", "ok" if signature else "blank", signature))
+    return Checklist(f"In {submission.path}, as it was last saved:", tuple(findings))
+
+
+def finding(where: str, part: Part, text: str) -> Finding:
+    """How one typed or computed answer is read."""
+    reading = read(part, text)
+    state = "ok" if reading.status == "read" else reading.status
+    return Finding(where, state, reading.message if state == "ok" else reading.text)
+
+
+def _findings(submission: Submission, newer: Collection[tuple[int, str]]) -> Iterator[Finding]:
+    for number, parts in (submission.forms or {}).items():
+        answers = submission.answers[number]
+        if not parts:
+            yield _written(f"Question {number}", answers[WRITTEN])
+        for letter, part in parts.items():
+            where = f"Question {number}({letter})"
+            if (number, letter) in newer:
+                yield Finding(where, "unsaved", "Run its answer cell, save, and check again.")
+            else:
+                yield _part(where, part, answers[letter])
+
+
+def _part(where: str, part: Part, answer: Answer) -> Finding:
+    if answer.results is not None:
+        failed = all("error" in result for result in answer.results)
+        return Finding(where, "unreadable" if failed else "ok", summary(answer.results))
+    if answer.fault:
+        return Finding(where, "unreadable", answer.fault)
+    if answer.unsaved:
+        return Finding(where, "unsaved", f"{answer.unsaved} Run it, save, and check again.")
+    if answer.code:
+        return Finding(where, "ok", "A function, to be run when it is graded.")
+    found = finding(where, part, answer.text)
+    return Finding(where, found.state, f"{found.text} {answer.rival}".strip())
+
+
+def _written(where: str, answer: Answer) -> Finding:
+    if not answer.given:
+        misplaced = "If you have answered elsewhere, move it under the question."
+        return Finding(where, "blank", misplaced if answer.stray else "")
+    pictures = f" Pictures: {len(answer.pictures)}." if answer.pictures else ""
+    return Finding(where, "ok", f"Words: {len(answer.text.split())}.{pictures}")

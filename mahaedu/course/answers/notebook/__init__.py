@@ -1,0 +1,1 @@
+"""The notebook as a way to answer. ``layout`` owns its format; the other modules follow it."""

@@ -1,0 +1,57 @@
+"""A notebook's cells as plain text and pictures, whichever editor saved them."""
+
+import json
+import re
+from typing import NamedTuple
+
+from mahaedu.course.answers.submission import PICTURE
+
+MAX_CELLS = 5_000
+MAX_SOURCE_CHARACTERS = 2_000_000
+
+
+class Cell(NamedTuple):
+    """One cell, with what it ``printed`` and whether it ``raised`` an error."""
+
+    is_code: bool
+    source: str
+    printed: str
+    raised: bool
+    pictures: tuple[str, ...]
+
+
+def read_cells(text: str) -> list[Cell]:
+    """The cells of a file. The error's message completes "It cannot be read, as ..."."""
+    try:
+        cells = [_cell(**cell) for cell in json.loads(text)["cells"][: MAX_CELLS + 1]]
+    except (AttributeError, KeyError, RecursionError, TypeError, ValueError):
+        raise ValueError("it is damaged, or is not a notebook") from None
+    if len(cells) > MAX_CELLS or sum(len(cell.source) for cell in cells) > MAX_SOURCE_CHARACTERS:
+        raise ValueError("it has too many cells or too much text")
+    return cells
+
+
+_Bundle = dict[str, list[str]]
+
+
+def _cell(
+    cell_type: str,
+    source: list[str] | str = "",
+    outputs: list[dict[str, _Bundle]] | None = None,
+    attachments: dict[str, _Bundle] | None = None,
+    **_: object,
+) -> Cell:
+    text, outputs = "".join(source).encode(errors="replace").decode(), outputs or []
+    printed = "".join("".join(output.get("text", "")) for output in outputs)
+    # Jupyter attaches a pasted picture to its cell, and Colab writes it into the text.
+    bundles = [*(attachments or {}).values(), *(output.get("data", {}) for output in outputs)]
+    pictures = [
+        "data:{};base64,{}".format(kind, re.sub(r"\s", "", "".join(content)))
+        for bundle in bundles
+        for kind, content in bundle.items()
+        if kind.startswith("image/")
+    ]
+    pictures = [*PICTURE.findall(text), *filter(PICTURE.fullmatch, pictures)]
+    raised = any("ename" in output for output in outputs)
+    text = PICTURE.sub("picture", text).replace("\r\n", "\n")
+    return Cell(cell_type == "code", text, printed, raised, tuple(pictures))

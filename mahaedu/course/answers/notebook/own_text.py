@@ -1,0 +1,174 @@
+"""Find the student's own text in a notebook: written answers, and what may be a stray answer."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from mahaedu.course.answers.forms import COPY_CODE, Forms
+from mahaedu.course.answers.submission import MAX_PICTURES, MAX_WRITTEN_CHARACTERS, Answer
+from mahaedu.course.sandbox import program
+from mahaedu.practice.markup import escape
+from mahaedu.practice.question import Question
+
+from . import layout
+from .cells import Cell
+
+if TYPE_CHECKING:  # A student's notebook need not import what reads rosters.
+    from mahaedu.course.record import Record
+
+
+@dataclass(frozen=True)
+class Passage:
+    """Something that the student added, and the question under which it stands, if any."""
+
+    number: int | None
+    text: str
+    is_code: bool = False
+    pictures: tuple[str, ...] = ()
+
+    @property
+    def is_prose(self) -> bool:
+        """Whether it has words in it, as text, a comment or a long string does."""
+        marks = ("#", '"""', "'''")
+        is_plain_code = self.is_code and program.parse(self.text) is not None
+        return not is_plain_code or any(mark in self.text for mark in marks)
+
+
+def issued_lines(record: Record, questions: Sequence[Question | None]) -> set[str]:
+    """Every line that came from the record, in any of the wordings that were released."""
+    texts = [*record.wordings(), *record.earlier_wordings, *layout.data_cells(questions)]
+    texts += [f"# {escape(title)}" for title in texts if "\n" not in title]
+    for question in filter(None, questions):
+        texts += [layout.question_text(question), question.given]
+        texts += [part.starter for part in question.parts.values()]
+    return {line.strip() for text in texts for line in text.split("\n")}
+
+
+def passages(cells: Sequence[Cell], forms: Forms, issued: set[str] | None) -> Iterator[Passage]:
+    """All that the student added. If ``issued`` is not known, our cells are taken as unchanged."""
+    number = None
+    functions = [part.name for parts in forms.values() for part in parts.values() if part.name]
+    for cell in cells:
+        is_written = number in forms and not forms[number]
+        if call := layout.ANSWER_CALL.search(cell.source) if holds_code(cell) else None:
+            number = int(call[1])
+            yield Passage(number, _beside_answers(cell.source, forms), is_code=True)
+        elif not cell.is_code:
+            *found, last = _in_text(cell, number, forms, issued)
+            number = last.number
+            yield from (*found, last)
+        elif "Sheet(" in cell.source and COPY_CODE.search(cell.source):
+            number = None
+            yield Passage(None, _added_code(cell.source.rpartition("\n)")[2], set()), is_code=True)
+        elif any(program.defines(cell.source, name) for name in functions):
+            continue
+        elif is_written and not layout.SHEET_CALL.search(cell.source):
+            yield Passage(number, cell.source.strip(), True, cell.pictures)
+        else:
+            number = None if layout.SHEET_CALL.search(cell.source) else number
+            if issued is not None:
+                yield Passage(number, _added_code(cell.source, issued), is_code=True)
+
+
+def holds_code(cell: Cell) -> bool:
+    """A cell that a stray key has turned into Markdown still holds its typed answers."""
+    return cell.is_code or cell.source.lstrip().startswith("sheet.")
+
+
+def _in_text(
+    cell: Cell, number: int | None, forms: Forms, issued: set[str] | None
+) -> Iterator[Passage]:
+    """The passages of a text cell, at least one. Merged cells can hold several headings."""
+    is_ours = bool(layout.OPENING_OR_LAST.search(cell.source))
+    number, lines = None if is_ours else number, list[str]()
+    for line in cell.source.split("\n"):
+        bare = line.strip()
+        asked = layout.QUESTION_HEADING.match(bare)
+        if is_ours and not asked:
+            line = _added_to(line, issued)
+        if heading := asked or _answer_heading(line.strip(), forms):
+            yield Passage(number, "\n".join(lines).strip())
+            number, lines, is_ours = int(heading[1]), [], bool(asked)
+            line = (bare if asked else line.strip())[heading.end() :]
+        lines.append(line.replace(layout.WRITE_HERE, ""))
+    yield Passage(number, "\n".join(lines).strip(), pictures=cell.pictures)
+
+
+def _answer_heading(line: str, forms: Forms) -> re.Match[str] | None:
+    heading = layout.ANSWER_HEADING.match(line)
+    return heading if heading and forms.get(int(heading[1])) == {} else None
+
+
+def _added_to(line: str, issued: set[str] | None) -> str:
+    """What the student added to a line in one of our own cells."""
+    bare = line.strip()
+    if issued is None or bare in issued or layout.OUR_LINE.fullmatch(bare):
+        return ""
+    start = max((known for known in issued if bare.startswith(known)), key=len, default="")
+    # A short line, such as $$, may begin the student's own line by chance.
+    return bare[len(start) :].strip() if len(start) > 8 else line
+
+
+def _added_code(source: str, issued: set[str]) -> str:
+    added = (
+        line
+        for line in source.split("\n")
+        if line.strip() not in issued and not layout.OUR_CODE.fullmatch(line.strip())
+    )
+    return "\n".join(added).strip()
+
+
+def _beside_answers(source: str, forms: Forms) -> str:
+    """What an answer cell holds besides answers, such as a comment or a value with no letter."""
+    statements = program.parse(source)
+    letters = {
+        letter for n in layout.ANSWER_CALL.findall(source) for letter in forms.get(int(n), ())
+    }
+    calls = [call for name, _, call in layout.method_calls(statements or []) if name == "answer"]
+    if statements and len(calls) == len(statements) and "#" not in source:
+        named = {keyword.arg for call in calls for keyword in call.keywords}
+        if named <= letters and all(len(call.args) == 1 for call in calls):
+            return ""
+    answers = {
+        found[0].strip()
+        for found in layout.ARGUMENT.finditer(source)
+        if found[1] in letters and found[0].rstrip().endswith(",") and "#" not in found[0]
+    }
+    return _added_code(source, answers)
+
+
+def written_answer(found: Sequence[Passage], number: int) -> Answer:
+    """All that stands under a written question."""
+    own = [passage for passage in found if passage.number == number]
+    code = dict.fromkeys(passage.text for passage in own if passage.is_code and passage.text)
+    return Answer(_joined(own), _pictures(own), tuple(code))
+
+
+def blank_answer(found: Sequence[Passage], number: int, forms: Forms) -> Answer:
+    """An answer that is blank, with whatever may be meant in its place.
+
+    That is anything under it or under no question, and anything that names it. For a written
+    question it is also any words that are not under another written question.
+    """
+    named = re.compile(rf"\b(?:question|q)\s*{number}(?!\d)|^\W*{number}[.:)(a-z]\W", re.I | re.M)
+    near = [
+        passage
+        for passage in found
+        if passage.number == number
+        or passage.number not in forms
+        or named.search(passage.text)
+        or (not forms[number] and forms[passage.number] and passage.is_prose)
+    ]
+    return Answer(stray=_joined(near), pictures=_pictures(near))
+
+
+def _joined(found: Sequence[Passage]) -> str:
+    texts = dict.fromkeys(passage.text for passage in found)
+    return "\n\n".join(filter(None, texts))[:MAX_WRITTEN_CHARACTERS]
+
+
+def _pictures(found: Sequence[Passage]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(p for passage in found for p in passage.pictures))[:MAX_PICTURES]

@@ -1,0 +1,2 @@
+def marking_page(record, results):
+    return ""

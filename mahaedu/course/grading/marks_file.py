@@ -1,0 +1,213 @@
+"""The format of ``marks.csv``, and of the files that the marking page saves.
+
+A row's last cell ties it to what was in front of the marker. It also says whose row it is, since
+a spreadsheet may round a long id, or turn one like ``mar12`` into a date. In version 1 that cell
+held only a code for the answer's text.
+"""
+
+import hashlib
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from mahaedu._input.csvfile import read_csv
+from mahaedu.course import files, lms
+
+VERSION = 2
+MARKS = "marks.csv"
+TOTAL = "total"
+FILE = "file"
+EVERYONE = "*"
+
+# The version is a heading, where it survives sorting.
+CHECK = f"check_v{VERSION}"
+HEADER = ("id", "question", "points", "comment", "out_of", "why", "answer", CHECK)
+MAX_CELL_CHARACTERS = 30_000  # Excel's limit is a little higher.
+
+_TIE = re.compile(r"x([0-9a-f]{10})-([0-9a-f]{12})-([0-9a-f]{6})(?:-(\d{1,4}))?")
+_VERSION_1_CHECK = re.compile(r"x[0-9a-f]{8}")
+_QUESTION = re.compile(r"(?:q|question)? ?0*(\d+)(?:[.,]0+)?[ .]?\(?([a-z])?\)?")
+
+
+class Tie(NamedTuple):
+    """Codes for whose work a row is about, for that work, and for the points that it was worth.
+
+    A row of a later ``round`` settles a disagreement between rows of an earlier one.
+    """
+
+    who: str
+    work: str
+    terms: str
+    round: int = 0
+
+    @classmethod
+    def of(cls, who: str, work: str, terms: str) -> Self:
+        """The tie to these three things."""
+        return cls(_hash(who)[:10], _hash(work)[:12], _hash(terms)[:6])
+
+    @classmethod
+    def read(cls, cell: str) -> Self | None:
+        """The tie in a cell, if it holds one."""
+        found = _TIE.fullmatch(cell)
+        return cls(found[1], found[2], found[3], int(found[4] or 0)) if found else None
+
+    def __str__(self) -> str:
+        """The letter keeps it text in a spreadsheet."""
+        return f"x{self.who}-{self.work}-{self.terms}" + (f"-{self.round}" if self.round else "")
+
+
+def version_1_check(answer: str) -> str:
+    """What version 1 wrote beside an answer."""
+    return "x" + _hash(answer)[:8]
+
+
+@dataclass
+class MarkRow:
+    """One row, with its ``cells`` by heading. ``points`` is None until somebody fills it in."""
+
+    cells: dict[str, str]
+    question: str
+    points: float | None = None
+    file: str = MARKS
+    line: int = 0
+
+    @property
+    def tie(self) -> Tie | None:
+        """What it is tied to. A row typed by hand, or in version 1, has no tie at first."""
+        return Tie.read(self.cells[CHECK])
+
+    @property
+    def comment(self) -> str:
+        """What the marker says to the student."""
+        return self.cells["comment"]
+
+    @property
+    def where(self) -> str:
+        """Its place, for a message."""
+        return f"{self.file}, line {self.line}"
+
+    @property
+    def is_untouched(self) -> bool:
+        """Whether the grader made it and nobody has typed in it."""
+        typed = (cell for key, cell in self.cells.items() if key not in HEADER)
+        return (
+            bool(self.cells[CHECK]) and self.points is None and not self.comment and not any(typed)
+        )
+
+
+@dataclass
+class MarksFile:
+    """The rows of one file. ``headings`` maps the key of each column to its heading as typed."""
+
+    rows: list[MarkRow] = field(default_factory=list)
+    headings: dict[str, str] = field(default_factory=lambda: {name: name for name in HEADER})
+    separator: str = ","
+
+    def content(self) -> bytes:
+        """The file, with the columns and the separator that the instructor saved."""
+        rows = ([row.cells.get(key, "") for key in self.headings] for row in self.rows)
+        return files.csv_file([list(self.headings.values()), *rows], separator=self.separator)
+
+
+def read_marks(path: Path, questions: Sequence[str]) -> MarksFile:
+    """Read a marks file, given the questions and parts that a row can be about."""
+    table = read_csv(path, is_header=lambda cells: lms.column(cells, "question") is not None)
+    keys = _keys(table.header, table.name)
+    rows = []
+    for line, typed in zip(table.lines, table.rows, strict=True):
+        if typed == table.header:  # Two files were pasted together.
+            continue
+        cells = dict.fromkeys(HEADER, "") | dict(
+            zip(keys, map(files.unguarded, typed), strict=True)
+        )
+        cells[CHECK] = cells[CHECK].lower()
+        where = f"{table.name}, line {line},"
+        question = _question(cells["question"], questions, where)
+        row = MarkRow(cells, question, _points(cells["points"], where), table.name, line)
+        if cells[CHECK] and not row.tie and not _VERSION_1_CHECK.fullmatch(cells[CHECK]):
+            raise ValueError(f"{where} has {cells[CHECK]!r} under {CHECK}. Undo that change.")
+        if cells["id"] == EVERYONE and not question.isdigit():
+            raise ValueError(f"{where} is for everyone. Give a question's number.")
+        rows.append(row)
+    typed_headings = dict(zip(keys, table.header, strict=True)) | {CHECK: CHECK}
+    missing = {name: name for name in HEADER if name not in typed_headings}
+    return MarksFile(rows, typed_headings | missing, table.separator)
+
+
+def part_label(number: int, letter: str, parts: int) -> str:
+    """What a row calls one part of a question that has so many.
+
+    >>> part_label(2, "b", 3), part_label(2, "a", 1)
+    ('2(b)', '2')
+    """
+    return f"{number}({letter})" if parts > 1 else str(number)
+
+
+def spreadsheet_may_make(student_id: str, cell: str) -> bool:
+    """Whether a spreadsheet may have turned this id into this cell.
+
+    >>> spreadsheet_may_make("123456789012", "1.23457E+11"), spreadsheet_may_make("mar12", "12-Mar")
+    (True, True)
+    """
+    if rounded := re.fullmatch(r"(\d)(?:[.,](\d+))?e\+(\d\d)", cell.lower()):
+        first, decimals, power = rounded[1], rounded[2] or "", int(rounded[3])
+        step = 10 ** max(power - max(len(decimals), 5), 0)
+        shown = int(first + decimals) * 10 ** max(power - len(decimals), 0)
+        return student_id.isdecimal() and 2 * abs(int(student_id) - shown) <= step
+    if re.fullmatch(r"\d+[.,]0+", cell):
+        return lms.id_key(student_id) == lms.id_key(re.split("[.,]", cell)[0])
+    in_id, in_cell = _as_date(student_id), _as_date(cell)
+    is_date = len(in_id) == 2 and not student_id.isdecimal() and re.search("[-/. ]", cell)
+    return bool(is_date) and all(number in in_cell for number in in_id)
+
+
+def _as_date(text: str) -> list[int]:
+    """The numbers in a date, with a month's name as its number. Empty if there is another word."""
+    months = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+    pieces = re.findall(r"[0-9]{1,4}|[^\W0-9]+", text.lower())
+    if not all(piece.isdecimal() or piece[:3] in months for piece in pieces):
+        return []
+    return [int(p) % 100 if p.isdecimal() else months.index(p[:3]) + 1 for p in pieces]
+
+
+def _keys(header: Iterable[str], name: str) -> list[str]:
+    """Our name for each column. One that the instructor added gets its position."""
+    keys: list[str] = []
+    for position, heading in enumerate(header):
+        key = re.sub(r"\W+", "_", heading.lower())
+        if version := re.fullmatch(r"check_v(\d+)", key):
+            if int(version[1]) > VERSION:
+                raise ValueError(f"{name} was written by a later mahaedu. Upgrade to read it.")
+            key = CHECK
+        if key in keys:
+            raise ValueError(f"{name} has two columns headed {heading}. Keep one.")
+        keys.append(key if key in HEADER else str(position))
+    if not set(HEADER[:3]) <= set(keys):
+        raise ValueError(f"{name} needs the columns id, question and points.")
+    return keys
+
+
+def _question(cell: str, questions: Sequence[str], where: str) -> str:
+    question = cell.lower()
+    if found := _QUESTION.fullmatch(question):
+        question = f"{found[1]}({found[2]})" if found[2] else found[1]
+        if found[2] == "a" and question not in questions:
+            question = found[1]
+    if question not in (*questions, TOTAL, FILE):
+        raise ValueError(
+            f"{where} has the question {cell!r}. Give a number from 1 to "
+            f"{sum(map(str.isdigit, questions))}, a part such as 1(b), or {TOTAL}."
+        )
+    return question
+
+
+def _points(cell: str, where: str) -> float | None:
+    if cell and not re.fullmatch(r"\+?([0-9]+[.,]?[0-9]*|[.,][0-9]+)", cell):
+        raise ValueError(f"{where} gives {cell!r} points. Give a number, such as 0 or 1.5.")
+    return float(cell.replace(",", ".")) if cell else None
+
+
+def _hash(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()

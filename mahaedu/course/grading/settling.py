@@ -1,0 +1,147 @@
+"""Each student's row of the grades: the instructor's decisions go on top of the scoring."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from mahaedu.course import lms
+from mahaedu.course.answers.submission import digest
+from mahaedu.course.files import points_text
+from mahaedu.course.record import Record
+
+from . import statuses
+from .decisions import ALIKE, Decision, Decisions, Subject
+from .entries import Entry
+from .marks_file import EVERYONE, TOTAL
+from .scoring import Outcome, PartOutcome
+
+
+@dataclass(frozen=True)
+class Result:
+    """One row of the grades. ``score`` is None unless it is final.
+
+    ``requests`` are the decisions that it waits for.
+    """
+
+    student: lms.Student
+    status: str
+    score: float | None = None
+    outcomes: list[Outcome] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    file: str = ""
+    comment: str = ""
+    requests: Sequence[Decision] = ()
+
+    @property
+    def so_far(self) -> float | None:
+        """The points that are settled."""
+        settled = (o.certain if o.points is None else o.points for o in self.outcomes)
+        return sum(settled) if self.outcomes else None
+
+
+def settle(result: Result, entry: Entry, record: Record, decisions: Decisions) -> Result:
+    """The final row. It has a score only if nothing in it is held."""
+    outcomes = [_question(outcome, entry, decisions) for outcome in result.outcomes]
+    waiting = {
+        (request.subject.question, request.tie): request
+        for outcome in outcomes
+        for request in _requests(outcome)
+    }
+    notes = [*result.notes, *(_note(request) for request in waiting.values())]
+    requests = [*result.requests, *waiting.values()]
+    result = replace(result, outcomes=outcomes, notes=notes, requests=requests)
+
+    total = decisions.on(_total(result, entry, record))
+    result = replace(result, comment=total.comment)
+    if total.points is not None:
+        note = f"The total is from {total.rows[0].file} ({result.status or 'overridden'})."
+        return replace(
+            result, status=statuses.GRADED, score=total.points, notes=[note], requests=()
+        )
+    if total.held:
+        result = replace(result, notes=[*notes, _note(total)], requests=[*requests, total])
+    if result.status:
+        return result
+    if any(part.failed and o.points is None for o in outcomes for part in o.parts):
+        return replace(result, status=statuses.GRADER_ERROR)
+    if result.requests:
+        return replace(result, status=statuses.NEEDS_REVIEW)
+    return replace(result, status=statuses.GRADED, score=result.so_far)
+
+
+def _question(outcome: Outcome, entry: Entry, decisions: Decisions) -> Outcome:
+    """A student's own mark for a question comes first, then everyone's, then those of its parts."""
+    whole = _subject(outcome, entry)
+    outcome = replace(outcome, parts=tuple(_part(part, whole, decisions) for part in outcome.parts))
+    own = decisions.on(whole)
+    shared = decisions.on(Subject(EVERYONE, EVERYONE, whole.question, "", whole.out_of))
+    is_own = own.points is not None or own.held or (shared.points is None and not shared.held)
+    return replace(outcome, decision=own if is_own else shared, own=own)
+
+
+def _subject(outcome: Outcome, entry: Entry) -> Subject:
+    def lettered(texts: Sequence[str]) -> str:
+        pairs = zip(outcome.parts, texts, strict=True)
+        return "\n".join(f"({p.letter}) {text}" if p.letter else text for p, text in pairs if text)
+
+    first, *others = outcome.parts
+    is_held = any(part.held for part in outcome.parts)
+    automatic = f"The grader gives {points_text(outcome.certain)}{' so far' if is_held else ''}."
+    return Subject(
+        entry.key,
+        entry.student.id,
+        str(outcome.number),
+        outcome.work,
+        outcome.item.points,
+        why=automatic if others or not is_held else first.held,
+        answer=lettered([part.shown for part in outcome.parts]) if others else first.shown,
+        right="" if others else first.right,
+        version_1=lettered([part.answer.text for part in outcome.parts]),
+    )
+
+
+def _part(outcome: PartOutcome, whole: Subject, decisions: Decisions) -> PartOutcome:
+    subject = whole
+    if outcome.label != whole.question:
+        subject = replace(
+            whole,
+            question=outcome.label,
+            out_of=outcome.out_of,
+            why=outcome.held or f"The grader gives {points_text(outcome.points)}.",
+            right=outcome.right,
+        )
+    decision = decisions.on(subject)
+    if decision.points is None and not decision.held and outcome.held and outcome.alike:
+        decision = decisions.on(
+            replace(subject, key=ALIKE, work=outcome.alike, answer=outcome.shown)
+        )
+    is_decided = decision.points is not None or decision.held
+    return replace(
+        outcome, points=decision.points if is_decided else outcome.points, decision=decision
+    )
+
+
+def _requests(outcome: Outcome) -> Iterator[Decision]:
+    if outcome.decision and outcome.decision.held:
+        yield outcome.decision
+    elif outcome.points is None:
+        yield from (p.decision for p in outcome.parts if p.points is None and p.decision)
+
+
+def _note(request: Decision) -> str:
+    question = request.subject.question
+    where = "Total" if question == TOTAL else f"Question {question}"
+    return f"{where}: {request.held or request.subject.why}"
+
+
+def _total(result: Result, entry: Entry, record: Record) -> Subject:
+    so_far = f"The questions give {points_text(result.so_far)} so far." if result.outcomes else ""
+    return Subject(
+        entry.key,
+        entry.student.id,
+        TOTAL,
+        entry.work,
+        record.maximum,
+        terms=digest([points_text(item.points) for item in record.items]),
+        why=f"{so_far} To go by the questions, delete the earlier row.".strip(),
+        answer="; ".join(file.submission.path for file in entry.files) or "Nothing was handed in.",
+    )

@@ -1,0 +1,12 @@
+"""What ``grades.csv`` can say of a student. Only the first comes with a score."""
+
+GRADED = "graded"
+NEEDS_REVIEW = "needs review"
+SEVERAL = "two submissions"
+CLASSMATES = "classmate's notebook"
+UNREADABLE = "unreadable"
+WRONG_NOTEBOOK = "wrong notebook"
+NOT_ON_ROSTER = "not on roster"
+MISSING = "missing"
+DROPPED = "dropped"
+GRADER_ERROR = "grader error"
