@@ -30,6 +30,8 @@ def is_missing(cell: object) -> bool:
 
 def as_pandas(data: Any, wanted: Sequence[Hashable] | None, what: str) -> Any:
     """Give dicts, and lists of labelled rows, their pandas form; leave the rest alone."""
+    if isinstance(data, np.ndarray):
+        return data
     data = _with_names(data, wanted)
     is_list = isinstance(data, list | tuple) and len(data) > 0
     if not isinstance(data, Mapping) and not (is_list and _is_named(_with_names(data[0], wanted))):
@@ -67,7 +69,7 @@ def aligned(
 
 def cells_of(data: Any, as_objects: bool) -> np.ndarray:
     """The cells of a Series or DataFrame: floats if all are numbers, unless ``as_objects``."""
-    dtypes = list(data.dtypes) if data.ndim == 2 else [data.dtype]
+    dtypes = data.dtypes.tolist() if data.ndim == 2 else [data.dtype]
     if not as_objects and all(dtype.kind in "biuf" for dtype in dtypes):
         return data.to_numpy(dtype=float, na_value=np.nan)
     cells = data.astype(object).to_numpy(copy=True)

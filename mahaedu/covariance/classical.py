@@ -139,18 +139,19 @@ def _scatter(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     A long table is not copied whole: it is summed in blocks about the mean of a few of its rows.
     """
     n, width = values.shape
-    guess, probe = centred(values[:: 1 + n // BLOCK_ROWS])
-    if len(probe) == n:
-        return guess, probe.T @ probe
+    if n <= BLOCK_ROWS:
+        mean, rows = centred(values)
+        return mean, rows.T @ rows
+    guess, probe = centred(values[:: n // 256])
     total, scatter = np.zeros(width), np.zeros((width, width))
     for start in range(0, n, BLOCK_ROWS):
         rows = np.subtract(values[start : start + BLOCK_ROWS], guess, order="F")
         total += rows.sum(axis=0)
         scatter += rows.T @ rows
     scatter -= np.outer(total, total) / n
-    constant = np.count_nonzero(probe, axis=0) == 0
-    constant[constant] = ~centred(values[:, constant])[1].any(axis=0)
-    scatter[constant] = scatter[:, constant] = 0
+    for column in np.flatnonzero(~probe.any(axis=0)):  # constant in those few rows; in all?
+        if not centred(values[:, [column]])[1].any():
+            scatter[column] = scatter[:, column] = 0
     return guess + total / n, scatter
 
 

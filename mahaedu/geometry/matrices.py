@@ -54,7 +54,7 @@ def _matrix_of(source: Any) -> Any:
 
 def _mirrored(matrix: np.ndarray, rounding: float) -> np.ndarray:
     """Copy entries across the diagonal where the two sides agree to half their digits."""
-    if not rounding:
+    if not rounding or (matrix == matrix.T).all():
         return matrix
     correlation = standardise(matrix.astype(float))[1]
     agree = np.abs(correlation - correlation.T) <= np.sqrt(rounding)
