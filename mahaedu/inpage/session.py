@@ -1,6 +1,7 @@
 """What runs inside the page's worker: a reader's code, watched for errors and endless loops.
 
 The page names a job, such as `run_example`, and `serve` returns its value and its output.
+A function's cases arrive as JSON text: passed through JavaScript, 2.0 would become the integer 2.
 """
 
 import ast
@@ -137,21 +138,21 @@ def run_example(source: str) -> None:
             print(repr(value))
 
 
-def run_function(source: str, name: str, case: list[object]) -> None:
+def run_function(source: str, name: str, case: str) -> None:
     """Call the reader's function once, and show what went in and what came out."""
     function = function_in(source, name)
-    arguments = [revive(argument) for argument in case]
+    arguments = [revive(argument) for argument in json.loads(case)]
     listed = textwrap.indent(",\n".join(map(repr, arguments)), "    ")
     print(f">>> {name}(\n{listed})")
     print(function(*arguments))
 
 
-def check_function(source: str, record: dict[str, object]) -> dict[str, object]:
+def check_function(source: str, record: str) -> dict[str, object]:
     """Mark the reader's function as `Question.check` does. ``record`` is a question of one part."""
     from mahaedu.practice.markup import unescape
     from mahaedu.practice.question import Question
 
-    question = Question.from_record(record)
+    question = Question.from_record(json.loads(record))
     (part,) = question.parts.values()
     (mark,) = question.check(watched(source, part.name)).marks.values()
     names = [mistake.name for mistake in part.mistakes]

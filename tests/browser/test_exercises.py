@@ -156,8 +156,72 @@ def test_fixed_numbers_and_code_offer_only_what_works(show):
     expect(page.locator(".mx-feedback").nth(1)).to_contain_text("doubled the cross terms")
     page.reload()
     expect(page.get_by_role("radio", name="4")).to_be_checked()
-    page.get_by_role("button", name="Mark as solved").click()
-    expect(page.locator(".mx-state")).to_have_text(["Tried", "✓ Solved"])
+    # As in JupyterLab, this page has no Python of its own.
+    expect(page.locator(".mx-code")).to_contain_text("Write it in a notebook")
+    expect(page.get_by_role("button", name="Check")).to_have_count(1)
+
+
+def test_a_solution_once_seen_is_remembered(show):
+    question = me.exercise("one-covariate")
+    page = show(question)
+    page.get_by_role("button", name="Solution").click()
+    page.locator("[name=a]").fill(question.answer)
+    page.reload()
+    page.get_by_role("button", name="Check").click()
+    expect(page.locator(".mx-state")).to_have_text("Done with the solution")
+
+
+def test_what_is_forgotten_does_not_come_back_from_another_tab(show):
+    question = me.exercise("diagonal-distance")
+    page = show(question, me.practice.progress())
+    for letter, text in question.answer.items():
+        page.locator(f"[name={letter}]").fill(text)
+    page.keyboard.press("Enter")
+    other = page.context.new_page()
+    other.goto(page.url)
+    expect(other.locator(".mx-total")).to_contain_text("1 of", timeout=30_000)
+    other.once("dialog", lambda dialog: dialog.accept())
+    other.get_by_role("button", name="Forget").click()
+    expect(page.locator("[name=b]")).to_have_value("", timeout=30_000)
+    page.locator("[name=a]").fill("5")
+    (entry,) = json.loads(page.evaluate(STORED))["exercises"].values()
+    assert (entry["state"], entry["answers"]) == ("new", {"a": "5", "b": ""})
+
+
+def load(page, path):
+    page.locator("[type=file]").set_input_files(path)
+    expect(page.locator(".mx-loaded")).to_contain_text(path.name, timeout=30_000)
+    return page.inner_text(".mx-loaded")
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_saved_progress_is_added_to_what_another_browser_has(show, tmp_path, version):
+    sample = (DATA / f"progress_v{version}.json").read_text(encoding="utf-8")
+    page = show(me.practice.progress(), before=stored(sample))
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Save to a file").click()
+    download.value.save_as(tmp_path / "saved.json")
+
+    here = {"find-the-slip": {"state": "solved", "answers": {"a": "3"}}}
+    page = show(
+        me.practice.progress(), before=stored(json.dumps({"version": 2, "exercises": here}))
+    )
+    assert load(page, tmp_path / "saved.json").startswith("Loaded")
+    expect(page.locator(".mx-total")).to_contain_text("2 of")
+    both, there = json.loads(page.evaluate(STORED))["exercises"], json.loads(sample)["exercises"]
+    assert both.pop("find-the-slip")["answers"] == {"a": "3"}
+    assert both == {id: {"seen": []} | there[id] for id in there if id != "find-the-slip"}
+
+
+def test_a_file_that_is_not_progress_changes_nothing(show, tmp_path):
+    page = show(me.practice.progress())
+    for number, (text, said) in enumerate(
+        [("{cut", "not a file"), ("[1]", "not a file"), ('{"version":9,"exercises":{}}', "later")]
+    ):
+        path = tmp_path / f"file-{number}.json"
+        path.write_text(text, encoding="utf-8")
+        assert said in load(page, path)
+    assert page.evaluate(STORED) is None
 
 
 def stored(text):
@@ -167,7 +231,8 @@ def stored(text):
 def test_version_1_progress_is_shown_and_can_be_forgotten(show):
     sample = (DATA / "progress_v1.json").read_text(encoding="utf-8")
     page = show(me.practice.progress(), before=stored(sample))
-    expect(page.locator(".mx-total")).to_contain_text(f"1 of {len(me.practice.load())} solved")
+    in_the_page = len(me.practice.load()) - page.get_by_text("For a notebook").count()
+    expect(page.locator(".mx-total")).to_contain_text(f"1 of {in_the_page} solved")
     expect(page.locator("[data-id=find-the-slip]")).to_have_text("Tried")
     page.once("dialog", lambda dialog: dialog.accept())
     page.get_by_role("button", name="Forget").click()
@@ -177,7 +242,7 @@ def test_version_1_progress_is_shown_and_can_be_forgotten(show):
 @pytest.mark.parametrize(
     ("before", "kept"),
     [
-        (stored('{"version":2}'), '{"version":2}'),
+        (stored('{"version":3}'), '{"version":3}'),
         (stored("{broken"), None),
         ("Storage.prototype.getItem = () => { throw new DOMException('blocked'); };", None),
     ],
@@ -219,7 +284,9 @@ def test_accessible_with_everything_open(show, theme):
     questions = map(me.exercise, ["find-the-slip", "whitening-proof", "write-the-distance"])
     page = show(*questions, theme=theme)
     page.locator("[name=b]").first.fill("1/3")
-    for button in page.locator("[type=submit], [data-action=hint], [data-action=solution]").all():
+    for button in page.locator(
+        "[type=submit]:visible, [data-action=hint], [data-action=solution]"
+    ).all():
         button.click()
     assert Axe().run(page, ".mahaedu-exercise").response["violations"] == []
 

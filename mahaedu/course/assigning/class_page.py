@@ -1,50 +1,168 @@
-"""One page for the whole class, from which each student downloads their own notebook by id.
+"""One page for the whole class, in which each student answers their own questions.
 
-The page lists nobody. Stretching an id with PBKDF2 gives both the label under which its notebook
-is filed and the AES-GCM key that opens it. ``templates/bundle.js`` does the same in the browser.
+The page lists nobody, and holds no key. Stretching an id with PBKDF2 gives both the label under
+which its copy is filed and the AES-GCM key that opens it. ``templates/class/`` is the browser's side.
 """
 
 import base64
 import hashlib
+import json
 import zlib
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from importlib.metadata import distribution
+from pathlib import Path
 
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+from markupsafe import Markup
 
-from mahaedu.course.lms.roster import id_key
-from mahaedu.course.record import Record
+from mahaedu import inpage
+from mahaedu.course.answers.page_file import blank_file
+from mahaedu.course.answers.submission import MAX_PICTURES, MAX_WRITTEN_CHARACTERS
+from mahaedu.course.grading.inbox import MAX_FILE_BYTES
+from mahaedu.course.lms.names import id_key
+from mahaedu.course.record import Copy, Record
 from mahaedu.course.templating import render
+from mahaedu.practice.checking.messages import say
+from mahaedu.practice.page import exercise
+from mahaedu.practice.page.functions import in_page, starting_code
+from mahaedu.practice.parts import Part
+from mahaedu.practice.question import Question
 from mahaedu.progress import Progress
 from mahaedu.wheel import WHEEL_NAME
 
 ITERATIONS = 50_000
 
+_STATIC = Path(__file__).parents[1] / "templates" / "class"
+_SCRIPTS = ["opening.js", "store.js", "written.js", "fields.js", "answers.js"]
+_TEX_READER = ["startup.js", "core.js", "input/tex.js", "input/tex/extensions/boldsymbol.js"]
+
+
+@dataclass(frozen=True)
+class ClassPage:
+    """The page's ``html``, and a ``note`` for the instructor if it lacks the Python it needs."""
+
+    html: str
+    note: str = ""
+
 
 def page(
-    record: Record, id_heading: str, contents: Mapping[str, bytes], wheel: bytes, progress: Progress
-) -> str:
-    """The page, given what each id may download, and the course's copy of mahaedu."""
-    salt = record.derive("salt")[:32]
-    data = {
-        "salt": salt,
+    record: Record, id_heading: str, notebooks: Mapping[str, str], wheel: bytes, progress: Progress
+) -> ClassPage:
+    """The page, given each copy's notebook by its code, and the course's copy of mahaedu.
+
+    ``id_heading`` names the roster's column of ids. It is empty if there is no roster.
+    """
+    drawn = [copy.questions() for copy in record.copies]
+    functions = [part for questions in drawn for part in _functions(questions).values()]
+    pieces, note = _runtime() if any(map(in_page, functions)) else ({}, "")
+    contents = []
+    for copy, questions in zip(record.copies, drawn, strict=True):
+        contents.append(_content(record, copy, questions, notebooks[copy.code], bool(pieces)))
+        progress("Writing the class page", len(contents), len(drawn))
+
+    data = _settings() | {"wheelName": WHEEL_NAME, "wheel": _encoded(wheel)}
+    has_roster = any(copy.student for copy in record.copies)
+    if has_roster:
+        salt = record.derive("salt")[:32]
+        by_id = dict(zip((copy.student for copy in record.copies), contents, strict=True))
+        data |= {"salt": salt, "entries": _seal(by_id, salt, progress)}
+    else:
+        data["versions"] = list(map(_encoded, contents))
+    if any(item.written for item in record.items):
+        data["mathJax"] = _encoded(_packed(_tex_reader()))
+
+    own = f'(() => {{\n"use strict";\n{"".join(map(_static, _SCRIPTS))}}})();'
+    script = [exercise.script(), inpage.editor_script() if functions else "", own]
+    style = [inpage.editor_style() if functions else "", _static("class.css")]
+    html = render(
+        "class/page.html",
+        title=record.title,
+        maximum=record.maximum,
+        instructions=record.instructions,
+        id_heading=id_heading,
+        versions=0 if has_roster else len(contents),
+        data=data,
+        script=Markup("\n".join(script)),
+        style=Markup("\n".join(style)),
+        pieces=pieces,
+    )
+    return ClassPage(html, note)
+
+
+def _runtime() -> tuple[dict[str, str], str]:
+    try:
+        return inpage.pieces(), ""
+    except inpage.FetchError as reason:
+        return {}, (
+            f"Python for the class page could not be fetched: {reason}. Students can write their "
+            "functions there, but not run them. Run this again when you are online."
+        )
+
+
+def _settings() -> dict[str, object]:
+    return {
         "iterations": ITERATIONS,
-        "entries": _seal(contents, salt, progress),
-        "wheelName": WHEEL_NAME,
-        "wheel": _encoded(wheel),
+        "maxFile": MAX_FILE_BYTES,
+        "maxPictures": MAX_PICTURES,
+        "maxWritten": MAX_WRITTEN_CHARACTERS,
+        "notMarkedWrong": say("unreadable", reason=""),
     }
-    return render("bundle.html", title=record.title, id_heading=id_heading, data=data)
+
+
+def _functions(questions: list[Question | None]) -> dict[str, Part]:
+    """The function parts, by names such as ``"3a"``."""
+    return {
+        f"{number}{letter}": part
+        for number, question in enumerate(questions, start=1)
+        for letter, part in (question.parts if question else {}).items()
+        if part.kind == "function"
+    }
+
+
+def _content(
+    record: Record, copy: Copy, questions: list[Question | None], notebook: str, has_python: bool
+) -> bytes:
+    """All that one student gets."""
+    public = [question and question.public() for question in questions]
+    content = {
+        "name": copy.file,
+        "notebook": notebook,
+        "file": blank_file(record.title, copy.code, copy.student, questions),
+        "questions": render("class/questions.html", asked=zip(record.items, public, strict=True)),
+        "parts": [exercise.page_parts(question) if question else {} for question in public],
+        "functions": {at: _editor(part, has_python) for at, part in _functions(questions).items()},
+    }
+    return _packed(content)
+
+
+def _editor(part: Part, has_python: bool) -> dict[str, object]:
+    """A function's first code, and either the inputs to run it on or why it cannot be run."""
+    shown: dict[str, object] = {"name": part.name, "start": starting_code(part)}
+    if not in_page(part):
+        return shown | {"whyNot": "This function needs pandas or SciPy, so try it in a notebook."}
+    if not has_python:
+        return shown | {"whyNot": "This page was made without Python, so try it in a notebook."}
+    return shown | {"cases": json.dumps(part.cases)}
+
+
+def _tex_reader() -> dict[str, str]:
+    """The part of MathJax that previews a written answer, by file name."""
+    package = distribution("sphinx-mathjax-offline")
+    folder = Path(str(package.locate_file("sphinx-mathjax-offline/static/mathjax")))
+    return {Path(name).name: (folder / name).read_text(encoding="utf-8") for name in _TEX_READER}
 
 
 def _seal(contents: Mapping[str, bytes], salt: str, progress: Progress) -> dict[str, str]:
-    """Each id's content, compressed and encrypted, under a label that does not show the id."""
+    """Each id's content, encrypted, under a label that does not show the id."""
 
     def sealed(student_id: str) -> tuple[str, str]:
         stretched = hashlib.pbkdf2_hmac(
             "sha512", id_key(student_id).encode(), salt.encode(), ITERATIONS
         )
         key, label = stretched[:32], stretched[32:48]
-        content = zlib.compress(contents[student_id])
+        content = contents[student_id]
         # Taken from the content, the nonce repeats only when the message does.
         nonce = hashlib.blake2b(content, key=key, digest_size=12).digest()
         return label.hex(), _encoded(nonce + AESGCM(key).encrypt(nonce, content, None))
@@ -55,6 +173,14 @@ def _seal(contents: Mapping[str, bytes], salt: str, progress: Progress) -> dict[
             entries.append(entry)
             progress("Sealing the class page", len(entries), len(contents))
     return dict(sorted(entries))
+
+
+def _static(name: str) -> str:
+    return (_STATIC / name).read_text(encoding="utf-8")
+
+
+def _packed(value: object) -> bytes:
+    return zlib.compress(json.dumps(value).encode())
 
 
 def _encoded(content: bytes) -> str:

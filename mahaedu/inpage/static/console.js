@@ -98,5 +98,5 @@ function createConsole({ source, original, label, onInput, onRun, onReset }) {
 
   // A second press waits its turn, so that Stop always means the code that is running.
   let turn = Promise.resolve();
-  return { root, area: editor.area, output, run: (...job) => (turn = turn.then(() => run(...job))) };
+  return { root, area: editor.area, show: editor.show, run: (...job) => (turn = turn.then(() => run(...job))) };
 }

@@ -102,6 +102,11 @@ function createEditor({ source, label, onInput, onTouch, onRun }) {
     shift,
     /** Replace all the text, in a way that Undo takes back. */
     set: (text) => text === area.value || replace(0, area.value.length, text),
+    /** Put in text that the reader did not type, without taking the focus. */
+    show(text) {
+      area.value = text;
+      draw();
+    },
     /** Mark the line of an error, counted from 1, or none. */
     markLine(line) {
       draw();

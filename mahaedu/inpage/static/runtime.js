@@ -52,6 +52,7 @@ function ask(worker, message, hear) {
 async function startWorker() {
   let loaded = 0;
   announce("Loading Python…", 0);
+  if (document.readyState === "loading") await new Promise((done) => addEventListener("DOMContentLoaded", done));
   const loading = Object.entries(SHARED.shares).map(async ([name, share]) => {
     await loadPiece(name);
     announce("Loading Python…", (loaded += share) / 200);

@@ -93,15 +93,14 @@ def _wording(question: Question) -> str:
     return repr((question.prompt, parts))
 
 
-def _functions(question: Question) -> dict[str, dict[str, object]]:
-    """For each function that has an editor: its first code, and a question of that part alone."""
+def _editor(part: Part) -> dict[str, str]:
+    """A function's first code, the case that Run shows, and a question of that part alone."""
+    alone = Question("", {"a": replace(part, prompt="", source="")})
     return {
-        letter: {
-            "start": starting_code(part),
-            "record": Question("", {"a": replace(part, prompt="", source="")}).to_record(),
-        }
-        for letter, part in question.parts.items()
-        if part.kind == "function" and in_page(part)
+        "name": part.name,
+        "start": starting_code(part),
+        "shown": json.dumps(part.cases[0]),
+        "record": json.dumps(alone.to_record()),
     }
 
 
@@ -109,6 +108,10 @@ def _variant(question: Question) -> dict[str, Any]:
     return {
         "html": TEMPLATES.get_template("variant.html").render(question=question),
         "parts": page_parts(question),
-        "functions": _functions(question),
+        "functions": {
+            letter: _editor(part)
+            for letter, part in question.parts.items()
+            if part.kind == "function" and in_page(part)
+        },
         "digest": hashlib.sha256(question.markdown().encode()).hexdigest()[:12],
     }

@@ -20,14 +20,13 @@ function typeset(element) {
 }
 
 /** Put an editor in a function's place. It gives its `source`, and can `check` it. */
-function mountFunction(box, { start, record }, source, onInput) {
-  const { name, cases } = record.parts.a;
+function mountFunction(box, { name, start, shown, record }, source, onInput) {
   const editor = mahaeduPython.createConsole({
     source: source ?? start,
     original: start,
     label: `Python code of ${name}`,
     onInput,
-    onRun: () => editor.run("mahaedu.inpage.session.run_function", name, cases[0]),
+    onRun: () => editor.run("mahaedu.inpage.session.run_function", name, shown),
   });
   box.querySelector(".mx-code").replaceChildren(editor.root);
   return {

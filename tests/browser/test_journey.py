@@ -1,0 +1,96 @@
+"""The whole course with nothing installed, in each kind of browser."""
+
+import os
+import shutil
+import subprocess
+from contextlib import contextmanager
+
+import pytest
+from selenium import webdriver
+
+from tests.support.course import set_course
+from tests.support.journey import PATIENCE, Student, served
+
+
+class InChromium(Student):
+    def __init__(self, page):
+        page.set_default_timeout(PATIENCE * 1000)
+        self.go, self.script, self.click = page.goto, page.evaluate, page.click
+        self.type = lambda selector, text: page.locator(selector).first.press_sequentially(text)
+
+
+class InSelenium(Student):
+    def __init__(self, driver):
+        driver.set_script_timeout(PATIENCE)
+        driver.set_window_size(1200, 900)
+        self.driver, self.go = driver, driver.get
+
+    def script(self, expression):
+        return self.driver.execute_script(f"return {expression}")
+
+    def _found(self, selector):
+        found = self.driver.find_element("css selector", selector)
+        centre = "arguments[0].scrollIntoView({block: 'center', behavior: 'instant'})"
+        self.driver.execute_script(centre, found)
+        return found
+
+    def click(self, selector):
+        self._found(selector).click()
+
+    def type(self, selector, text):
+        self._found(selector).send_keys(text.replace("\n", webdriver.Keys.ENTER))
+
+
+def program(*names):
+    return next(filter(None, map(shutil.which, names)), None) or pytest.skip(f"no {names[0]}")
+
+
+@contextmanager
+def firefox():
+    options = webdriver.FirefoxOptions()
+    options.binary_location = program("firefox-esr", "firefox")
+    options.add_argument("-headless")
+    with webdriver.Firefox(options, webdriver.FirefoxService(program("geckodriver"))) as driver:
+        yield driver
+
+
+@contextmanager
+def webkit():
+    path = program("WebKitWebDriver")
+    screen = [program("Xvfb"), "-displayfd", "1", "-screen", "0", "1280x1024x24"]
+    with subprocess.Popen(screen, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as xvfb:
+        try:
+            environment = os.environ | {"DISPLAY": f":{int(xvfb.stdout.readline())}"}
+            service = webdriver.WebKitGTKService(path, env=environment)
+            with webdriver.WebKitGTK(webdriver.WebKitGTKOptions(), service) as driver:
+                yield driver
+        finally:
+            xvfb.terminate()
+
+
+@pytest.fixture
+def course(tmp_path):
+    return set_course(tmp_path, 2, "distance", "units", "norm", "written")
+
+
+def travel(student, book, class_folder, course):
+    student.works_in_a_chapter(book)
+    student.does_the_assignment(f"{class_folder}/class.html", course)
+
+
+def test_chromium_offline_from_a_folder(site, course, open_page):
+    student = InChromium(open_page("about:blank", offline=True))
+    travel(student, site.folder.as_uri(), course.as_uri(), course)
+
+
+@pytest.mark.slow
+def test_chromium_under_a_sub_path(site, course, open_page):
+    with served(book=site.folder, week1=course) as address:
+        travel(InChromium(open_page("about:blank")), f"{address}/book", f"{address}/week1", course)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("other", [firefox, webkit])
+def test_other_browsers(site, course, other):
+    with served(book=site.folder, week1=course) as address, other() as driver:
+        travel(InSelenium(driver), f"{address}/book", f"{address}/week1", course)

@@ -1,0 +1,75 @@
+"""Fetching, checking and packing the runtime. Only the slow test reaches a package index."""
+
+import base64
+import gzip
+import hashlib
+import io
+import json
+import sys
+import zipfile
+
+import pytest
+
+from mahaedu import inpage
+from mahaedu.inpage import fetching, packing
+
+
+def unpacked(piece):
+    listing, _, rest = gzip.decompress(base64.b64decode(piece)).partition(b"\n")
+    content = io.BytesIO(rest)
+    return {path: content.read(size) for path, size in json.loads(listing)}
+
+
+@pytest.fixture
+def fetches(monkeypatch, tmp_path):
+    """An empty cache, and a stand-in for the fetch. The list grows by one with each fetch."""
+    made, wheel = [], io.BytesIO()
+    with zipfile.ZipFile(wheel, "w") as archive:
+        for name in ("package/code.py", "package/tests/test_code.py"):
+            archive.writestr(name, "1\n")
+
+    def fetch():
+        made.append(1)
+        return dict.fromkeys([*fetching.PYODIDE_FILES, *fetching.WHEELS], wheel.getvalue())
+
+    monkeypatch.setenv("MAHAEDU_CACHE", str(tmp_path))
+    monkeypatch.setattr(fetching, "fetch", fetch)
+    return made
+
+
+def test_it_is_fetched_once_and_again_if_the_cache_is_damaged(fetches, tmp_path):
+    first = inpage.pieces()
+    assert first.keys() == packing.SHARES.keys()
+    assert unpacked(first["numpy"]) == {"package/code.py": b"1\n"}
+    assert (inpage.pieces(), len(fetches)) == (first, 1)
+    (stored,) = tmp_path.rglob("*.zip")
+    stored.write_bytes(stored.read_bytes().replace(b"H4sI", b"H4sJ"))
+    assert (inpage.pieces(), len(fetches)) == (first, 2)
+
+
+def test_the_page_gets_the_librarys_own_code_and_no_exercise(fetches):
+    files = unpacked(inpage.pieces()["mahaedu"])
+    library = packing._LIBRARY
+    assert files["mahaedu/geometry/metric.py"] == (library / "geometry/metric.py").read_bytes()
+    assert not [path for path in files if "_exercises" in path or "grading" in path]
+
+
+def test_content_with_another_hash_is_refused():
+    pins = {"file": hashlib.sha256(b"right").hexdigest()}
+    assert fetching.verified([b"other", b"right"], pins) == {"file": b"right"}
+    with pytest.raises(inpage.FetchError, match="pinned hash"):
+        fetching.verified([b"changed"], pins)
+
+
+def test_a_failing_tool_is_quoted(tmp_path):
+    failing = [sys.executable, "-c", "raise SystemExit('note\\nERROR: no index\\nlog')"]
+    with pytest.raises(inpage.FetchError, match="pip said “ERROR: no index”"):
+        fetching._run("pip", failing, tmp_path)
+    with pytest.raises(inpage.FetchError, match="npm did not finish"):
+        fetching._run("npm", [str(tmp_path / "absent")], tmp_path)
+
+
+@pytest.mark.slow
+def test_without_npm_pip_alone_is_enough(monkeypatch):
+    monkeypatch.setattr(fetching.shutil, "which", lambda name: None)
+    assert fetching.fetch()["pyodide.asm.wasm"].startswith(b"\0asm")

@@ -1,0 +1,99 @@
+"""What the page's worker runs, here in this Python."""
+
+import json
+import sys
+
+import numpy as np
+import pytest
+
+import mahaedu as me
+from mahaedu.inpage import session
+from mahaedu.practice import ask
+from mahaedu.practice.checking.running import SOURCE_NAME
+from mahaedu.practice.page.functions import in_page, starting_code
+from mahaedu.practice.parts import Part
+
+
+def serve(job, *arguments):
+    request = {"job": f"mahaedu.inpage.session.{job}", "arguments": arguments, "seconds": 10}
+    return json.loads(session.serve(json.dumps(request)))
+
+
+@pytest.mark.parametrize(
+    ("source", "output"),
+    [("print(1)\n'two'", "1\n'two'\n"), ("x = 1", ""), ("", ""), ("None", "")],
+)
+def test_an_example_shows_what_a_notebook_would(source, output):
+    assert serve("run_example", source) == {"value": None, "output": output}
+
+
+@pytest.mark.parametrize(
+    ("source", "line", "message"),
+    [
+        ("x = 1\nif x\n    pass", 2, "SyntaxError: expected ':'"),
+        ("def f():\n    return 1 / 0\n\nf()", 2, "ZeroDivisionError"),
+        ("import numpy as np\n\nnp.linalg.inv(np.zeros((2, 2)))", 3, "Singular matrix"),
+        ("import no_such_package", 1, "no_such_package is not in the page"),
+        ("raise SystemExit(3)", 1, "SystemExit"),
+    ],
+)
+def test_an_error_is_put_at_the_readers_line(source, line, message):
+    error = serve("run_example", source)["error"]
+    assert error["line"] == line
+    assert message in error["message"]
+
+
+def test_one_run_leaves_nothing_to_the_next():
+    serve("run_example", "import numpy as np\nnp.set_printoptions(precision=1)\nx = 1")
+    assert "0.125" in serve("run_example", "import numpy\nprint(numpy.array([0.125]))")["output"]
+    assert "NameError" in serve("run_example", "x")["error"]["message"]
+
+
+def test_endless_printing_is_cut():
+    output = serve("run_example", "for _ in range(50_000): print('word')")["output"]
+    assert len(output) < session.MAX_OUTPUT + 100
+    assert output.count("Only the first") == 1
+
+
+def test_the_stopwatch_counts_only_the_readers_own_code():
+    watch = session.Stopwatch()
+    watch.start(-1)
+    assert not watch.tick(sys._getframe())
+    tick = "import sys; watch.tick(sys._getframe())"
+    importing = compile(tick, "<frozen importlib._bootstrap>", "exec")
+    exec(compile("exec(importing)", SOURCE_NAME, "exec"), {"watch": watch, "importing": importing})
+    with pytest.raises(session.TooLong):
+        exec(compile(tick, SOURCE_NAME, "exec"), {"watch": watch})
+
+
+def test_run_shows_one_call_and_check_finds_the_line_of_an_error():
+    shown = serve("run_function", "def f(x, n):\n    return x * n", "f", "[[1, 2], 3]")["output"]
+    assert shown == ">>> f(\n    array([1, 2]),\n    3)\n[3 6]\n"
+    record = json.dumps(me.exercise("write-the-distance").to_record())
+    reply = serve("check_function", "def mahalanobis(x, y, S):\n\n    return S[9]", record)
+    assert (reply["value"]["status"], reply["error"]["line"]) == ("wrong", 3)
+    assert "no function called mahalanobis" in str(serve("check_function", "x = 1", record))
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("return np.sum([v for v in x]) + len(x)", True),
+        ("return me.Metric(x).distance(x, x)", True),
+        ("from math import erf; return erf(x)", True),
+        ("return me.Study(x)", False),
+        ("from scipy import stats; return stats.norm.sf(x)", False),
+        ("import pandas; return x", False),
+        ("return chi2.sf(x, 2)", False),
+    ],
+)
+def test_a_function_is_in_the_page_if_its_solution_needs_only_the_core(body, expected):
+    assert in_page(Part("function", "", [], source=f"def f(x):\n    {body}")) is expected
+
+
+def test_the_editor_starts_with_the_imports_and_no_more_of_the_solution():
+    def length(z):
+        return me.Metric(np.eye(2)).distance(z, [0, 0])
+
+    code = starting_code(ask.function("", length, cases=[([3, 4],)]))
+    assert code == "import numpy as np\nimport mahaedu as me\n\n\ndef length(z):\n    ..."
