@@ -6,7 +6,7 @@ from pathlib import Path
 from .packing import SHARES, edition
 
 STATIC = Path(__file__).with_name("static")
-_SCRIPTS = ["runtime.js", "highlight.js", "editor.js", "console.js", "examples.js"]
+_SCRIPTS = ["bytecode.js", "runtime.js", "highlight.js", "editor.js", "console.js", "examples.js"]
 
 
 def editor_script() -> str:

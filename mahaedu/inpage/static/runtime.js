@@ -43,6 +43,7 @@ function ask(worker, message, hear) {
     worker.onmessage = ({ data }) => {
       if (data.reply) resolve(data.reply);
       else if (data.crash) reject(new Error(data.crash));
+      else if (data.compiled) keepBytecode(data.compiled);
       else hear(data);
     };
     worker.postMessage(message);
@@ -63,7 +64,7 @@ async function startWorker() {
   // From a folder, only a data: address can start a worker. It also keeps the code from the page's storage.
   const worker = new Worker(`data:text/javascript,${encodeURIComponent(SHARED.worker)}`, { type: "module" });
   try {
-    await ask(worker, Object.values(pieces), () => announce("Importing NumPy…", 0.8));
+    await ask(worker, { pieces: Object.values(pieces), bytecode: await loadBytecode() }, () => announce("Importing NumPy…", 0.8));
   } catch (error) {
     worker.terminate();
     throw new Error(`Python could not start: ${error.message}. Try a newer browser, or use the notebook.`);

@@ -4,6 +4,7 @@ const TICK = 250; // milliseconds between two looks at the stopwatch
 const SIGINT = 2;
 const START = `
 import signal, sys
+sys.dont_write_bytecode = False
 from mahaedu.inpage import session
 
 def on_tick(number, frame):
@@ -12,6 +13,7 @@ def on_tick(number, frame):
 
 signal.signal(signal.SIGINT, on_tick)
 session.serve`;
+const BYTECODE = `" ".join(getattr(module.__spec__, "cached", None) or "" for module in list(sys.modules.values()) if hasattr(module, "__spec__"))`;
 
 /** The files of one piece, by path. packing.py describes the format. */
 async function unpack(piece) {
@@ -25,7 +27,7 @@ async function unpack(piece) {
   return listing.map(([path, size]) => [path, bytes.subarray(end, (end += size))]);
 }
 
-async function start(pieces) {
+async function start({ pieces, bytecode }) {
   const files = new Map((await Promise.all(pieces.map(unpack))).flat());
   const text = (name) => new TextDecoder().decode(files.get(`pyodide/${name}`));
   const load = (name) => import(`data:text/javascript,${encodeURIComponent(`${text(name)}\n//# sourceURL=${name}`)}`);
@@ -44,10 +46,18 @@ async function start(pieces) {
   postMessage({ stage: "numpy" });
 
   const packages = python.runPython("import site; site.getsitepackages()[0]");
-  for (const [path, content] of files) {
-    if (path.startsWith("pyodide/")) continue;
-    python.FS.mkdirTree(`${packages}/${path}`.replace(/[^/]*$/, ""));
-    python.FS.writeFile(`${packages}/${path}`, content, { canOwn: true });
+  const importable = [...files].filter(([path]) => !path.startsWith("pyodide/"));
+  for (const [path, content] of [...importable.map(([path, content]) => [`${packages}/${path}`, content]), ...bytecode]) {
+    python.FS.mkdirTree(path.replace(/[^/]*$/, ""));
+    python.FS.writeFile(path, content, { canOwn: true });
+    python.FS.utime(path, 0, 0); // Bytecode holds for a source file of one date.
+  }
+  const kept = new Set(bytecode.map(([path]) => path));
+  function sendNewBytecode() {
+    const isNew = (path) => path.startsWith(packages) && !kept.has(path) && python.FS.analyzePath(path).exists;
+    const paths = python.runPython(BYTECODE).split(" ").filter(isNew);
+    for (const path of paths) kept.add(path);
+    if (paths.length) postMessage({ compiled: paths.map((path) => [path, python.FS.readFile(path)]) });
   }
   python.globals.set("still_loading", () => postMessage({ loading: true }));
   const serve = python.runPython(START);
@@ -67,6 +77,7 @@ async function start(pieces) {
     nextTick = Date.now() + TICK;
     const reply = serve(request);
     nextTick = Infinity;
+    sendNewBytecode();
     return JSON.parse(reply);
   };
 }
