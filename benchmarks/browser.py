@@ -14,8 +14,7 @@ from mahaedu.inpage.scripts import piece_script
 from mahaedu.printing import find_browser
 
 EXAMPLE = (
-    "import mahaedu as me\n"
-    "print(me.Metric([[4, 2], [2, 3]], engine={!r}).explain([1, 2], [0, 0]))"
+    "import mahaedu as me\nprint(me.Metric([[4, 2], [2, 3]], engine={!r}).explain([1, 2], [0, 0]))"
 )
 FUNCTION = "write-the-distance"
 ASSIGNMENT = f"""title = "Timing"

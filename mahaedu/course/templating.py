@@ -20,7 +20,7 @@ GENERATOR = '<meta name="generator" content="mahaedu">'
 
 MAX_FORMULAS = 500
 
-_TYPED_MATH = re.compile(r"\$\$([^$]{1,2000})\$\$|(?<!\\)\$(?!\s)([^$\n]{1,2000})(?<!\s)\$(?!\d)")
+TYPED_MATH = re.compile(r"\$\$([^$]{1,2000})\$\$|(?<!\\)\$(?!\s)([^$\n]{1,2000})(?<!\s)\$(?!\d)")
 _MACRO = re.compile(r"\\(?:def|(?:re)?newcommand|newenvironment)\b")
 _ELEMENTS = {
     *("math", "mi", "mn", "mo", "mtext", "mspace", "mrow", "mfrac", "msqrt", "mroot", "mstyle"),
@@ -62,7 +62,7 @@ def typeset(text: str) -> Markup:
     True
     """
     pieces, done = [], 0
-    for found in islice(_TYPED_MATH.finditer(text), MAX_FORMULAS):
+    for found in islice(TYPED_MATH.finditer(text), MAX_FORMULAS):
         mathml = _mathml(html.escape(found[1] or found[2]), display=bool(found[1]))
         pieces += [escape(text[done : found.start()]), Markup(mathml)]
         done = found.end()

@@ -81,7 +81,7 @@ def test_the_page_holds_no_key_and_no_python_that_it_does_not_need(course, open_
     page.evaluate(
         """() => {
           const { json } = Response.prototype;
-          Response.prototype.json = async function () { return (window.copy = await json.call(this)); };
+          Response.prototype.json = function () { return (window.copy = json.call(this)); };
         }"""
     )
     held = json.dumps(sign_in(page, "s001").evaluate("copy"))
@@ -96,9 +96,9 @@ def test_the_download_lists_faults_and_loads_on_another_device(opened, tmp_path)
     page.fill(FIRST, "7/2")
     expect(page.locator(".reading").first).to_have_text("Read as 3.5.")
     page.fill("#question-1 [data-part=b] input", "(2")
-    page.fill(WRITTEN, r"For \$5, <img src=x> $\frac{a}{b}$ and $\frac{$")
+    page.fill(WRITTEN, r"For $5 or $6, <img src=x> $\frac{a}{b}$ and $\frac{$")
     expect(page.locator(".preview mfrac")).to_have_count(1, timeout=LONG)
-    expect(page.locator(".preview")).to_contain_text("For $5, <img src=x>")
+    expect(page.locator(".preview")).to_contain_text("For $5 or $6, <img src=x>")
     Image.new("RGB", (4000, 3000), "grey").save(tmp_path / "photo.png")
     page.locator("#question-3 [type=file]").set_input_files(tmp_path / "photo.png")
 
@@ -169,7 +169,9 @@ def test_a_browser_that_cannot_save_says_so(course, open_page, tmp_path):
     page.evaluate("() => { IDBFactory.prototype.open = () => { throw new Error('blocked'); }; }")
     sign_in(page, "s001").fill(FIRST, "3")
     expect(page.get_by_role("alert")).to_contain_text("not saving")
-    assert json.loads(download(page, tmp_path).read_bytes())["answers"] == {"1": {"a": {"text": "3"}}}
+    assert json.loads(download(page, tmp_path).read_bytes())["answers"] == {
+        "1": {"a": {"text": "3"}}
+    }
 
 
 def test_without_a_roster_or_the_runtime(open_page, tmp_path, monkeypatch):

@@ -8,9 +8,7 @@ import time
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import expect
 
-from mahaedu.wheel import WHEEL_NAME
 from tests.support.course import Notebook, command, grades, set_course
 
 PATIENCE = 180  # seconds
@@ -42,22 +40,6 @@ def lab(tmp_path):
             yield f"{server['url']}lab/tree/work.ipynb?token={server['token']}"
         finally:
             process.terminate()
-
-
-def test_the_class_page_gives_each_id_its_own_notebook_and_the_wheel(course, open_page):
-    page = open_page((course / "class.html").as_uri())
-    page.get_by_label("Your id").fill("s004")
-    page.keyboard.press("Enter")
-    expect(page.get_by_role("status")).to_contain_text("no notebook for “s004”", timeout=60_000)
-    for typed, button, name in [
-        (" S002 ", "Download my notebook", "week-1-s002.ipynb"),
-        ("", "Download the course's copy", WHEEL_NAME),
-    ]:
-        page.get_by_label("Your id").fill(typed)
-        with page.expect_download() as download:
-            page.get_by_role("button", name=button).click()
-        assert download.value.suggested_filename == name
-        assert download.value.path().read_bytes() == (course / "release" / name).read_bytes()
 
 
 def test_a_student_works_in_jupyterlab_and_is_graded(browser, course, lab, open_page, tmp_path):

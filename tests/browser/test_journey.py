@@ -83,13 +83,11 @@ def test_chromium_offline_from_a_folder(site, course, open_page):
     travel(student, site.folder.as_uri(), course.as_uri(), course)
 
 
-@pytest.mark.slow
 def test_chromium_under_a_sub_path(site, course, open_page):
     with served(book=site.folder, week1=course) as address:
         travel(InChromium(open_page("about:blank")), f"{address}/book", f"{address}/week1", course)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("other", [firefox, webkit])
 def test_other_browsers(site, course, other):
     with served(book=site.folder, week1=course) as address, other() as driver:

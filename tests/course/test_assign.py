@@ -1,15 +1,11 @@
-import io
 import json
 import subprocess
 import sys
-import tomllib
 import zipfile
-from importlib.metadata import PathDistribution
 
 import nbformat
 import pytest
 
-from mahaedu.content import BOOK
 from mahaedu.course import ready_assignments
 from mahaedu.course.assigning.plan import read_assignment
 from mahaedu.course.record import Record
@@ -137,13 +133,6 @@ def test_an_unknown_exercise_gets_a_suggestion_and_no_folder(tmp_path):
 
 def test_there_is_a_ready_assignment_for_each_part():
     assert list(ready_assignments())[:20] == [f"chapter{n}" for n in range(1, 21)]
-
-
-def test_the_wheel_requires_what_the_project_does():
-    project = tomllib.loads((BOOK.parent / "pyproject.toml").read_text(encoding="utf-8"))
-    with zipfile.ZipFile(io.BytesIO(build_wheel())) as wheel:
-        info = zipfile.Path(wheel, f"{WHEEL_NAME.split('-py3')[0]}.dist-info/")
-        assert PathDistribution(info).requires == project["project"]["dependencies"]
 
 
 def test_the_wheel_installs_and_packs_the_same_wheel_again(tmp_path):

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
-from tests.support.course import RIGHT_FUNCTION, graded
+from tests.support.course import RIGHT_FUNCTION, graded, grades
 
 PATIENCE = 300
 CHAPTER = "chapters/02-ranking.html"
@@ -55,7 +55,7 @@ class Student:
         self.click(check)
         self.sees(f"{EXERCISE} .mx-state", "Solved")
 
-        example = self.text(".mahaedu-example .me-copy") and ".mahaedu-example"
+        example = ".mahaedu-example"
         source = self.script(f"document.querySelector('{example} textarea').value")
         self.pastes(f"{example} textarea", source + "\n")
         self.type(f"{example} textarea", "for n in [6]:\nprint('edited', n * 7)")
@@ -98,17 +98,9 @@ class Student:
         self.opens(class_page, "s001")
         self.sees("#question-3 .reading", "saved")
 
-        graded(course)
-        self.go((course / "feedback" / "s001.html").as_uri())
         # By hand: 2 of 4 for the distance, 1 for the units and 3 for the function.
-        assert scores(course) == ["2", "1", "3"]
-
-
-def scores(course):
-    from tests.support.course import grades
-
-    row = grades(course)["s001"]
-    return [row[f"q{number}"] for number in (1, 2, 3)]
+        graded(course)
+        assert [grades(course)["s001"][column] for column in ("q1", "q2", "q3")] == ["2", "1", "3"]
 
 
 @contextmanager

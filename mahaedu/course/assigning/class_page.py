@@ -1,7 +1,8 @@
 """One page for the whole class, in which each student answers their own questions.
 
-The page lists nobody, and holds no key. Stretching an id with PBKDF2 gives both the label under
-which its copy is filed and the AES-GCM key that opens it. ``templates/class/`` is the browser's side.
+The page lists nobody, and holds no answers. Stretching an id with PBKDF2 gives both the label under
+which its copy is filed and the AES-GCM key that opens it. The browser's side is in
+``templates/class/``.
 """
 
 import base64
@@ -19,11 +20,11 @@ from markupsafe import Markup
 
 from mahaedu import inpage
 from mahaedu.course.answers.page_file import blank_file
+from mahaedu.course.answers.reading import MAX_FILE_BYTES
 from mahaedu.course.answers.submission import MAX_PICTURES, MAX_WRITTEN_CHARACTERS
-from mahaedu.course.grading.inbox import MAX_FILE_BYTES
 from mahaedu.course.lms.names import id_key
 from mahaedu.course.record import Copy, Record
-from mahaedu.course.templating import render
+from mahaedu.course.templating import TYPED_MATH, render
 from mahaedu.practice.checking.messages import say
 from mahaedu.practice.page import exercise
 from mahaedu.practice.page.functions import in_page, starting_code
@@ -104,6 +105,7 @@ def _runtime() -> tuple[dict[str, str], str]:
 def _settings() -> dict[str, object]:
     return {
         "iterations": ITERATIONS,
+        "math": TYPED_MATH.pattern,
         "maxFile": MAX_FILE_BYTES,
         "maxPictures": MAX_PICTURES,
         "maxWritten": MAX_WRITTEN_CHARACTERS,
@@ -131,7 +133,6 @@ def _content(
         "notebook": notebook,
         "file": blank_file(record.title, copy.code, copy.student, questions),
         "questions": render("class/questions.html", asked=zip(record.items, public, strict=True)),
-        "parts": [exercise.page_parts(question) if question else {} for question in public],
         "functions": {at: _editor(part, has_python) for at, part in _functions(questions).items()},
     }
     return _packed(content)

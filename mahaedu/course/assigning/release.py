@@ -1,6 +1,5 @@
 """Set an assignment: draw each student's questions, freeze them, and write the notebooks."""
 
-import json
 import secrets
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -16,7 +15,7 @@ from mahaedu.course.record import LMS_EXPORT, RECORD, UNFINISHED, Copy, Record
 from mahaedu.progress import Progress, silent
 from mahaedu.wheel import WHEEL_NAME, build_wheel
 
-from . import class_page as bundle
+from . import class_page
 from .enrolment import enrol
 from .plan import Assignment, bank_of, read_assignment
 
@@ -26,7 +25,7 @@ class Release:
     """What :func:`assign` wrote.
 
     ``edited`` are notebooks left alone, as they had changed, and ``left`` the ids of students
-    who are no longer on the roster.
+    who are no longer on the roster. ``note`` says what the class page lacks, if anything.
     """
 
     folder: Path
@@ -35,6 +34,7 @@ class Release:
     new: int
     edited: tuple[Path, ...]
     left: tuple[str, ...]
+    note: str = ""
 
     def __repr__(self) -> str:
         left = f"No longer on the roster: {files.some(self.left)}. They keep their notebooks."
@@ -43,6 +43,7 @@ class Release:
                 f"Notebooks in {self.folder / 'release'}: {len(self.notebooks)} ({self.new} new).",
                 *(f"{path.name} has been edited, so it was left as it is." for path in self.edited),
                 *([left] if self.left else []),
+                *([self.note] if self.note else []),
                 f"Post {self.handout} for the class.",
                 f"Keep {self.folder / RECORD} private and backed up: it holds the answers.",
             ]
@@ -102,21 +103,15 @@ def _release(
     texts = {copy.code: notebook_text(record, copy) for copy in record.copies}
     edited = _write_notebooks(folder / "release", record, texts)
     wheel = build_wheel()
-    if listed:
-        handout = folder / "class.html"
-        contents = {
-            copy.student: json.dumps({"name": copy.file, "text": texts[copy.code]}).encode()
-            for copy in record.copies
-        }
-        files.write(handout, bundle.page(record, listed.id_heading, contents, wheel, progress))
-    else:
-        handout = folder / "class.zip"
+    page = class_page.page(record, listed.id_heading if listed else "", texts, wheel, progress)
+    files.write(handout := folder / "class.html", page.html)
+    if not listed:
         members = {copy.file: texts[copy.code].encode() for copy in record.copies}
-        files.write(handout, files.zipped(members | {WHEEL_NAME: wheel}))
+        files.write(folder / "class.zip", files.zipped(members | {WHEEL_NAME: wheel}))
     files.write(folder / "release" / WHEEL_NAME, wheel)
     (folder / UNFINISHED).unlink()
     notebooks = tuple(folder / "release" / copy.file for copy in record.copies)
-    return Release(folder, handout, notebooks, len(wanted), edited, tuple(record.left))
+    return Release(folder, handout, notebooks, len(wanted), edited, tuple(record.left), page.note)
 
 
 def _earlier(folder: Path) -> Record | None:

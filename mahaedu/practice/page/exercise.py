@@ -15,6 +15,7 @@ from markupsafe import Markup
 
 from mahaedu.practice.checking.shared import shared
 from mahaedu.practice.markup import to_html
+from mahaedu.practice.parts import Part
 from mahaedu.practice.question import Question
 
 from .functions import in_page, starting_code

@@ -32,7 +32,7 @@ function createFields(copy, changed) {
     let field;
     if (!form) field = writtenField(box, tell);
     else if (form.kind === "function") field = functionField(box, copy.functions[number + letter], tell);
-    else field = typedField(box, copy.parts[number - 1][letter], tell);
+    else field = typedField(box, form, tell);
     const several = Object.keys(copy.file.forms[number]).length > 1;
     return Object.assign(field, { number, letter, place: `${number} ${letter}`, name: `Question ${number}${several ? `(${letter})` : ""}` });
   });

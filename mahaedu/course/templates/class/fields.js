@@ -7,7 +7,8 @@ function say(box, text, faulty = false) {
   Object.assign(box.querySelector(".reading"), { textContent: text, className: faulty ? "reading faulty" : "reading" });
 }
 
-function typedField(box, part, changed) {
+function typedField(box, form, changed) {
+  const part = { prompt: "", tolerance: null, labels: [], options: [], shape: [], variables: [], ...form };
   const input = box.querySelector("[type=text]");
   const radios = [...box.querySelectorAll("[type=radio]")];
   const text = () => input?.value ?? radios.find((radio) => radio.checked)?.value ?? "";

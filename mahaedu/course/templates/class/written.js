@@ -1,8 +1,7 @@
 // For written answers: a preview of their mathematics, and photos small enough to hand in.
 
 const PHOTO_PIXELS = 1600;
-// Dollar signs pair up as they do when the answer is marked. The first alternative is a plain "\$".
-const MATH = /\\\$|\$\$([^]+?)\$\$|\$((?:\\[^]|[^\\$])+?)\$/g;
+const MATH = RegExp(data.math, "g"); // as on the page where the answer is marked
 
 let mathJax = null;
 
@@ -40,16 +39,15 @@ function formula(tex, display) {
 
 /** Show a text area's content with its mathematics typeset, if it has any. */
 async function showPreview(area, preview) {
-  const formulas = () => [...area.value.matchAll(MATH)].filter(([whole]) => whole !== "\\$");
+  const formulas = () => [...area.value.matchAll(MATH)];
   if (formulas().length) await loadMathJax();
-  const plain = (from, to) => area.value.slice(from, to).replaceAll("\\$", "$");
   let end = 0;
   preview.replaceChildren();
   for (const { 0: whole, 1: displayed, 2: inline, index } of formulas()) {
-    preview.append(plain(end, index), formula(displayed ?? inline, Boolean(displayed)));
+    preview.append(area.value.slice(end, index), formula(displayed ?? inline, Boolean(displayed)));
     end = index + whole.length;
   }
-  preview.append(plain(end));
+  preview.append(area.value.slice(end));
   preview.hidden = !end;
 }
 
