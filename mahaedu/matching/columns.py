@@ -1,8 +1,7 @@
 """Read a table's columns as numbers or categories, and code them as a matrix."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -25,21 +24,28 @@ class Column:
     levels: tuple[Hashable, ...] | None = None
 
 
-def require_names(names: Any, known: Sequence[Hashable], what: str, where: str) -> tuple[Any, ...]:
+def require_names(
+    names: object, known: Sequence[Hashable], what: str, where: str
+) -> tuple[Hashable, ...]:
     """One name or several as a tuple, each of them among ``known`` and given once."""
     if isinstance(names, pd.DataFrame | pd.Series):
         raise ValueError(f"{what} takes column names, not the columns themselves.")
-    names = sorted(names, key=str) if isinstance(names, set | frozenset) else names
-    names = tuple(names) if pd.api.types.is_list_like(names) else (names,)
-    for place, name in enumerate(names):
+    if isinstance(names, set | frozenset):
+        names = sorted(names, key=str)
+    given = (
+        tuple(names)
+        if isinstance(names, Iterable) and not isinstance(names, str | bytes)
+        else (names,)
+    )
+    for place, name in enumerate(given):
         if not isinstance(name, Hashable) or name not in known:
             raise ValueError(
                 f"{what} names {name!r}, which is not among {where}: "
                 f"{listing(known, most=12)}.{did_you_mean(name, known)}"
             )
-        if name in names[:place]:
+        if name in given[:place]:
             raise ValueError(f"{what} names {name!r} twice. List it once.")
-    return names
+    return given
 
 
 def read_column(data: pd.DataFrame, name: Hashable) -> Column:
@@ -76,8 +82,8 @@ _DATE = r"\s*\d{1,4}([-/]\d\d?[-/]|[- ]?[A-Za-z]{3}[- ]?)\d{1,4}([ T]\d+:.*)?\s*
 
 def _read_numbers(series: pd.Series, *, whole: bool) -> Column:
     plain = isinstance(series.dtype, np.dtype) and series.dtype.kind in "biuf"
-    values = (series.to_numpy() if plain else read_table(series).values[:, 0]).astype(float)
-    largest = np.abs(values).max()
+    values = series.to_numpy(dtype=float) if plain else read_table(series).values[:, 0]
+    largest = max(values.max(), -values.min())
     if not largest < 1e150:
         read_table(series)  # names any missing or infinite values
         raise ValueError(f"Column {series.name} is too large to square. Use larger units.")
@@ -129,7 +135,9 @@ def _refuse_numbers_as_text(name: Hashable, labels: pd.Series) -> None:
         )
 
 
-def code(columns: Mapping[Any, Column], *, every_level: bool) -> tuple[np.ndarray, list[Any]]:
+def code(
+    columns: Mapping[Hashable, Column], *, every_level: bool
+) -> tuple[np.ndarray, list[Hashable]]:
     """The (n, p) matrix and its column names. A category becomes a 0/1 column for each level.
 
     Unless ``every_level`` is set, the first level is left out, since the others imply it.
@@ -145,7 +153,8 @@ def code(columns: Mapping[Any, Column], *, every_level: bool) -> tuple[np.ndarra
             f"The covariates make {sum(widths.values()):,} columns, over the limit of "
             f"{MAX_CODED_COLUMNS}.{cause if widths[widest] > 1 else ' Choose fewer.'}"
         )
-    parts, names = [], []
+    parts: list[np.ndarray] = []
+    names: list[Hashable] = []
     for name, column in columns.items():
         if column.levels is None:
             parts.append(column.values)
@@ -158,7 +167,7 @@ def code(columns: Mapping[Any, Column], *, every_level: bool) -> tuple[np.ndarra
     return np.array(parts, dtype=float).T, names
 
 
-def read_treatment(data: pd.DataFrame, name: Hashable, label: Any) -> np.ndarray:
+def read_treatment(data: pd.DataFrame, name: Hashable, label: Hashable) -> np.ndarray:
     """Which rows are treated: those with ``label``, by default 1 or True."""
     column = read_column(data, name)
     values = np.sort(pd.unique(column.values))

@@ -61,7 +61,8 @@ def coordinates(
     whiten = Whitening.checked(
         matrix, columns=names, center=center, n_rows=n_rows, remedies=REMEDIES, shrink=SHRINK
     )
-    return whiten(X - X.mean(axis=0)), names
+    X -= X.mean(axis=0)
+    return whiten(X), names
 
 
 def _covariance(

@@ -1,11 +1,15 @@
-"""The propensity score e(x), by logistic regression of the treatment on the covariates."""
+"""The propensity score e(x), by logistic regression of the treatment on the covariates.
 
+statsmodels fits the same model as quickly, but takes longer to import than most designs take to
+make, and does not name the covariates that separate the arms. The tests check that the two agree.
+"""
+
+from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, logit
+from scipy.special import logit
 
 from mahaedu._input.tables import read_table
 from mahaedu._input.wording import listing
@@ -24,9 +28,10 @@ class PropensityScore:
     coefficients: np.ndarray
 
 
-def fit_score(X: np.ndarray, names: list[Any], treated: np.ndarray) -> PropensityScore:
+def fit_score(X: np.ndarray, names: list[Hashable], treated: np.ndarray) -> PropensityScore:
     """Maximise the likelihood by Newton's method, on whitened columns so that units cannot matter.
 
+    >>> from scipy.special import expit
     >>> x = np.array([[0.0], [0], [1], [1], [1]])
     >>> expit(fit_score(x, ["x"], np.array([1, 0, 1, 1, 0], dtype=bool)).logit).round(3)
     array([0.5  , 0.5  , 0.667, 0.667, 0.667])
@@ -39,48 +44,74 @@ def fit_score(X: np.ndarray, names: list[Any], treated: np.ndarray) -> Propensit
         n_rows=len(X),
         remedies="The propensity score cannot be fitted. Leave out the redundant covariates.",
     )
-    A = np.vstack([np.ones(len(X)), whiten(X - moments.center).T])
-    to_slopes = whiten(np.eye(len(names)))
-    sign = np.where(treated, 1.0, -1.0)
-    beta = np.zeros(len(A))
-    beta[0] = logit(treated.mean())
-    margin = sign * beta[0]  # each row's log odds of the arm that it is in
+    A = np.ones((len(names) + 1, len(X)))  # a row for the intercept, and one for each column
+    A[1:] = whiten(X - moments.center).T
+    beta, converged = _newton(A, treated)
+    slopes = whiten(np.eye(len(names))) @ beta[1:]
+    if not converged:
+        pull = np.abs(slopes) * whiten.scale
+        culprits = listing(names[j] for j in np.flatnonzero(pull >= 0.05 * pull.max()))
+        raise ValueError(
+            f"The propensity score cannot be fitted because of perfect separation: some values of "
+            f"{culprits} occur in one arm only, so their scores run off to 0 or 1. Drop those "
+            "rows, merge rare categories, leave the covariate out, or use a design that needs no "
+            "score."
+        )
+    logits = np.full(len(X), beta[0])
+    for slope, x, mean in zip(slopes, X.T, moments.center, strict=True):
+        logits += slope * (x - mean)  # column by column, so that equal rows get equal scores
+    return PropensityScore(logits, np.concatenate([[beta[0] - slopes @ moments.center], slopes]))
+
+
+def _newton(A: np.ndarray, treated: np.ndarray) -> tuple[np.ndarray, bool]:
+    """The coefficients and True, or else the direction that separates the arms and False.
+
+    With scores e, each step solves (A W A') step = A (treated - e), where W holds e(1 - e).
+    """
+    sign = 2.0 * treated - 1
+    beta = _first_guess(A, treated)
+    margin = sign * (beta @ A)  # each row's log odds of the arm that it is in
+    weighted = np.empty_like(A)
     for _ in range(MAX_STEPS):
-        miss = expit(-margin)
-        information = (A * (miss * (1 - miss))) @ A.T
+        miss = 1 / (1 + np.exp(np.minimum(margin, 700)))  # its probability of the other arm
+        information = np.multiply(A, miss * (1 - miss), out=weighted) @ A.T
         information.flat[:: len(A) + 1] += 1e-15 * information.trace()
         step = np.linalg.solve(information, A @ (sign * miss))
         change = sign * (step @ A)
-        if change.min() > -1e-7 * change.max() and change.max() > 0.1:
+        least, most = change.min(), change.max()
+        if max(most, -least) < 1e-6:  # the error left is about the square of that
+            return beta + step, True
+        if least > -1e-7 * most and most > 0.1:
             break  # this direction raises every row's likelihood, and would do so for ever
         size = _step_size(margin, change)
         beta += size * step
         margin += size * change
-        if np.abs(change).max() < 1e-7:
-            slopes = to_slopes @ beta[1:]
-            # Column by column, so that equal rows get exactly equal scores.
-            parts = zip(slopes, X.T, moments.center, strict=True)
-            logits = sum((slope * (x - mean) for slope, x, mean in parts), beta[0])
-            return PropensityScore(
-                logits, np.concatenate([[beta[0] - slopes @ moments.center], slopes])
-            )
-    pull = np.abs(to_slopes @ step[1:]) * whiten.scale
-    culprits = listing(names[j] for j in np.flatnonzero(pull >= 0.05 * pull.max()))
-    raise ValueError(
-        f"The propensity score cannot be fitted because of perfect separation: some values of "
-        f"{culprits} occur in one arm only, so their scores run off to 0 or 1. Drop those rows, "
-        "merge rare categories, leave the covariate out, or use a design that needs no score."
-    )
+    return step, False
+
+
+def _first_guess(A: np.ndarray, treated: np.ndarray) -> np.ndarray:
+    """Near the coefficients of linear discriminant analysis, which saves a step or two."""
+    share = treated.mean()
+    gap = A[1:] @ (treated - share) / (len(treated) * share * (1 - share))  # between the means
+    if gap @ gap > 1:  # arms so far apart are seldom normal, and the guess could be wild
+        gap[:] = 0
+    slopes = gap / (1 - share * (1 - share) * (gap @ gap))
+    return np.concatenate([[logit(share) - (0.5 - share) * (slopes @ gap)], slopes])
 
 
 def _step_size(margin: np.ndarray, change: np.ndarray) -> float:
     """Halve a long step until it improves the fit."""
     size, longest = 1.0, np.abs(change).max()
     if longest > 1:
-        loss = np.logaddexp(0, -margin).sum()
-        while size * longest > 1 and np.logaddexp(0, -margin - size * change).sum() > loss:
+        loss = _loss(margin)
+        while size * longest > 1 and _loss(margin + size * change) > loss:
             size /= 2
     return size
+
+
+def _loss(margin: np.ndarray) -> float:
+    """Minus the log-likelihood, Σ log(1 + exp(-margin)), written so that it cannot overflow."""
+    return float((np.maximum(-margin, 0) + np.log1p(np.exp(-np.abs(margin)))).sum())
 
 
 def given_logit(score: object, index: pd.Index, kept: pd.Index) -> np.ndarray:

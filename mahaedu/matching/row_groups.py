@@ -14,7 +14,9 @@ def combine(keys: Iterable[np.ndarray], n: int) -> np.ndarray:
     array([0, 1, 2, 0])
     """
     codes, count = np.zeros(n, dtype=np.intp), 1
-    for key in keys:
+    for place, key in enumerate(keys):
+        if place == 0 and key.dtype.kind == "f" and np.diff(np.sort(key)).all():
+            return np.arange(n)  # a measurement often tells every row apart, and sorting is quick
         own, values = pd.factorize(key)
         if count > 1:
             own, values = pd.factorize(codes * len(values) + own)
@@ -69,7 +71,10 @@ class RowGroups:
 
     def successors(self) -> np.ndarray:
         """The next row of each row's group, or -1 for the last."""
-        rows, following = self._in_order, np.full(len(self.first), -1)
+        following = np.full(len(self.first), -1)
+        if self.size.all():  # every group is one row
+            return following
+        rows = self._in_order
         together = np.flatnonzero(self.first[rows[1:]] != rows[1:])
         following[rows[together]] = rows[together + 1]
         return following

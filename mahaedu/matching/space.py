@@ -33,7 +33,7 @@ def column_caliper(name: Hashable, column: Column, width: float) -> ColumnCalipe
     """A caliper on a column, in its own units."""
     if column.levels is not None:
         raise ValueError(f"{name} holds categories, so it takes no caliper. Use exact=.")
-    values = np.asarray(column.values, dtype=float)
+    values = column.values.astype(float)
     rounding = 4 * np.finfo(float).eps * np.abs(values).max()  # in floats, 1.1 - 0.9 > 0.2
     return ColumnCaliper(f"caliper on {name}", values, float(width) + float(rounding))
 

@@ -121,6 +121,7 @@ def match(
         pairs, ties = greedy_pairs(shuffled.matrix(focal, others), order, ratio, space.tie)
         i, j = np.array(pairs, dtype=np.intp).reshape(-1, 2).T
         ends = np.array([focal[i], others[j]])
-    progress("Matching", ends.shape[1], ends.shape[1])
+    most = min(len(focal) * ratio, len(others))
+    progress("Matching", most, most)
     units, partners = rows[ends[::-1] if swap else ends]
     return Matches.of_pairs(n, units, partners, space.between(units, partners), ties=ties)

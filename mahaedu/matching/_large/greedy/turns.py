@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from heapq import heapify, heappop, heappush
-from itertools import chain
+from itertools import chain, islice
 from math import inf
 
 import numpy as np
@@ -48,10 +48,9 @@ def greedy_pairs(
         else:
             choices = _closest_first(free, rows)
         start = len(pairs)
-        for pair in choices:
-            pairs.append(pair)
-            if len(pairs) % 2048 == 0:
-                progress("Matching", len(pairs), total)
+        while batch := list(islice(choices, 2048)):
+            pairs += batch
+            progress("Matching", len(pairs), total)
         if len(pairs) in (start, total):
             break
         rows = rows[np.isin(rows, [row for row, _ in pairs[start:]])]
