@@ -184,6 +184,7 @@ class Cell(NamedTuple):
     error: float  # of the simulation, in the same percentage points
     bias: float
     events: float  # among the matched rows, for an outcome of 0 or 1
+    df: float  # the mean degrees of freedom
 
     @property
     def misses(self) -> bool:
@@ -192,14 +193,16 @@ class Cell(NamedTuple):
     @property
     def reason(self) -> str:
         if self.coverage > HIGH and self.events < 12:
-            return "so few events are expected that an interval can hardly miss"
+            return "under 12 events are expected, so that the interval can hardly miss"
         if self.coverage < LOW and abs(self.bias) > 0.4:
-            return "the outcome is bent, and a straight line leaves a bias"
+            return "the straight line leaves a bias of over 0.4 SD of the estimate"
+        if self.coverage > HIGH and self.df < 15:
+            return "a few units carry the weight (under 15 degrees of freedom), so it is cautious"
         if LOW - 2 * self.error <= self.coverage <= HIGH + 2 * self.error:
             return "within two simulation errors of the band"
         if self.coverage > HIGH:
-            return "too wide, as a few units carry the weight or the residuals hold a curve"
-        return "too short, as the few units that carry the weight say little of their own noise"
+            return "too wide: the residuals hold what the line misses, as well as noise"
+        return "too short: the estimated variance is too small or too unsteady"
 
 
 def _designs(sample: Sample) -> Iterator[tuple[str, str, Design]]:
@@ -224,7 +227,7 @@ def simulate(population: Population, repeats: float, seed: int) -> dict[tuple[st
                     y = model.draw(rng)
                     result = design.effect(y)
                     events = y[matched].sum() if y.dtype == bool else np.inf
-                    rows.append((result.estimate, *result.ci, events))
+                    rows.append((result.estimate, *result.ci, events, result.df))
                 runs[outcome, name, estimand].append(rows)
                 truths[outcome, name, estimand].append(
                     model.effects[design.matches.count > 0].mean()
@@ -233,11 +236,11 @@ def simulate(population: Population, repeats: float, seed: int) -> dict[tuple[st
 
 
 def _cell(runs: np.ndarray, truth: float) -> Cell:
-    estimate, low, high, events = np.moveaxis(runs, -1, 0)
+    estimate, low, high, events, df = np.moveaxis(runs, -1, 0)
     by_sample = 100 * ((low <= truth) & (truth <= high)).mean(axis=1)
     error = by_sample.std(ddof=1) / np.sqrt(len(by_sample))
     bias = (estimate.mean() - truth) / estimate.std()
-    return Cell(by_sample.mean(), error, bias, events.mean())
+    return Cell(by_sample.mean(), error, bias, events.mean(), df.mean())
 
 
 def section(repeats: float = 1) -> str:

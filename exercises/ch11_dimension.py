@@ -278,8 +278,8 @@ def bias_against_noise(draw: Draw) -> Question:
     return ask.question(
         f"""
         A study matches on {p} covariates. Its bias is {bias} and its standard error is {se}. It is
-        repeated with {growth} times as many units in each arm. Suppose that the bias stays
-        proportional to the mean distance.
+        repeated with {growth} times as many units in each arm. Suppose the worst: no gaps cancel,
+        so that the bias stays proportional to the mean distance.
         """,
         ask.number(
             "What is the new bias?",
@@ -310,6 +310,7 @@ def bias_against_noise(draw: Draw) -> Question:
         The bias is divided by ${growth}^{{1/{p}}} = {shrink}$, to ${tex(Fraction(bias, shrink))}$.
         The standard error is divided by {root}, to ${tex(Fraction(se, root))}$. Their ratio has
         grown from {bias / se:.3g} to {float(ratio):.3g}, so the interval misses more often.
+        Where gaps do cancel, the bias falls like $m^{{-2/p}}$, which is faster.
         """,
     )
 
@@ -325,7 +326,7 @@ def write_the_correction(draw: Draw) -> Question:
     def by_library(x1: Any, y1: Any, x0: Any, y0: Any) -> float:
         data = pd.DataFrame({"treat": [1] * len(x1) + [0] * len(x0), "x": [*x1, *x0]})
         design = me.Study(data, treatment="treat", covariates=["x"]).nearest(replace=True)
-        return design.effect([*y1, *y0], bias_correction=True).estimate
+        return design.effect([*y1, *y0]).estimate
 
     def variant(rows: Any, sign: int = 1) -> Any:
         def wrong(x1: Any, y1: Any, x0: Any, y0: Any) -> float:

@@ -118,7 +118,7 @@ def abadie_imbens_by_hand(draw: Draw) -> Question:
     )
 
 
-@define("within-and-between", "Within and between strata", section="Sets and strata")
+@define("within-and-between", "Within and between strata", section="Optional: sets and strata")
 def within_and_between(draw: Draw) -> Question:
     size, low, half = draw.choice([10, 20, 25]), draw.integer(1, 5), draw.integer(3, 8)
     first, second = draw.integer(1, 4), draw.integer(1, 4)
@@ -218,7 +218,7 @@ def judge_a_coverage(draw: Draw) -> Question:
     )
 
 
-@define("which-standard-error", "Which standard error?", section="Sets and strata")
+@define("which-standard-error", "Which standard error?", section="Optional: sets and strata")
 def which_standard_error(draw: Draw) -> Question:
     treated = 10 * draw.integer(12, 30)
     used = treated // draw.integer(2, 4)
@@ -377,7 +377,8 @@ def write_the_standard_error(draw: Draw) -> Question:
         arguments are NumPy arrays, and there are no ties.
         """,
         ask.function(
-            "Write `matching_se`. You can check it with `variance_neighbours=0`.",
+            "Write `matching_se`. The library gives the same with `bias_correction=False` and "
+            "`variance_neighbours=0`.",
             matching_se,
             cases=cases,
             reference=by_library,
@@ -402,4 +403,110 @@ def write_the_standard_error(draw: Draw) -> Question:
         ),
         hints=["`np.bincount` of the matches' positions gives each control's $w$."],
         solution="One sum of squares serves twice: as the paired term, and for the variance.",
+    )
+
+
+@define(
+    "weights-of-the-correction",
+    "What a correction costs",
+    section="The right width, in the wrong place",
+)
+def weights_of_the_correction(draw: Draw) -> Question:
+    centre, step, gap = 10 * draw.integer(3, 5), draw.choice([4, 5, 10]), draw.integer(1, 3)
+    tilt = Fraction(gap, step)
+    squares = 4 + 4 * tilt**2
+    return ask.question(
+        f"""
+        Four treated people have a mean age of {centre + gap}. Each is matched to a control of
+        their own. Two of the controls are {centre - step} and two are {centre + step}, so their
+        mean is {centre} and their variance, with divisor $n$, is {step**2}. The estimate is
+        corrected by a straight line in age.
+        """,
+        ask.number(
+            f"After the correction, what weight has each control aged {centre + step}?",
+            1 + tilt,
+            mistakes=[
+                Mistake("weight-unchanged", 1, "That is the weight before the correction."),
+                Mistake("wrong-side", 1 - tilt, "The treated are older, so older controls gain."),
+                Mistake("change-only", tilt, "That is the change. The weight was 1 to start with."),
+                Mistake("divided-by-sd", 1 + gap, "Divide by the variance, not by the SD."),
+            ],
+        ),
+        ask.number(
+            r"What is $\sum w^2$ over the four controls now? It was 4.",
+            squares,
+            follow="2 * a^2 + 2 * (2 - a)^2",
+            mistakes=[
+                Mistake(
+                    "squares-unchanged", 4, "The weights still sum to 4. Their squares do not."
+                ),
+                Mistake(
+                    "all-gain", 4 * (1 + tilt) ** 2, "The younger two lose what the older gain."
+                ),
+            ],
+        ),
+        hints=[
+            r"The new weight is $1 + (\bar x_1 - \bar x_0)(x_j - \bar x_0)/s_0^2$.",
+            "Check that the weighted mean age of the controls now equals the treated mean.",
+        ],
+        solution=rf"""
+        The gap is {gap}, so the older controls have weight
+        $1 + {gap} \times {step}/{step**2} = {tex(1 + tilt)}$, and the younger ${tex(1 - tilt)}$.
+        The squares sum to ${tex(squares)}$. The controls' share of the variance has grown in that
+        proportion, which is the price of removing the bias.
+        """,
+    )
+
+
+@define("risks-and-ratios", "Two risks, three effects", section="When the outcome is yes or no")
+def risks_and_ratios(draw: Draw) -> Question:
+    control, times = draw.choice([5, 10, 15, 20]), draw.choice([2, 3, 4])
+    n, treated = draw.choice([16, 36, 46, 96]), control * times
+    odds_ratio = Fraction(treated * (100 - control), control * (100 - treated))
+    return ask.question(
+        f"In a matched study the risk is {treated}% with treatment and {control}% without.",
+        ask.number(
+            "What is the risk ratio?",
+            times,
+            mistakes=[
+                Mistake("upside-down", Fraction(1, times), "Put the risk with treatment on top."),
+                Mistake("gave-the-odds-ratio", odds_ratio, "That is the odds ratio."),
+                Mistake(
+                    "gave-the-difference", (treated - control) / 100, "That is the difference."
+                ),
+            ],
+        ),
+        ask.number(
+            "What is the odds ratio?",
+            odds_ratio,
+            mistakes=[
+                Mistake("gave-the-risk-ratio", times, "Turn each risk $q$ into $q/(1 - q)$ first."),
+                Mistake("upside-down", 1 / odds_ratio, "Put the odds with treatment on top."),
+            ],
+        ),
+        ask.number(
+            f"None of {n} people in another study has a side effect. Taking 2 for 1.96, what is "
+            "the upper end of the score interval for that risk? Give a proportion.",
+            Fraction(4, n + 4),
+            mistakes=[
+                Mistake(
+                    "no-events-no-risk",
+                    0,
+                    "That takes the noise from the observed risk. Ask which true risks could "
+                    "well have given no events.",
+                ),
+                Mistake("not-squared", Fraction(2, n + 2), "Square both sides, the 2 included."),
+                Mistake("dropped-one-minus-q", Fraction(4, n), "Keep the factor $1 - q$."),
+            ],
+        ),
+        hints=[
+            "The odds of a risk $q$ are $q/(1 - q)$.",
+            rf"For the last part, solve $q = 2 \sqrt{{q (1 - q)/{n}}}$.",
+        ],
+        solution=rf"""
+        The risk ratio is ${treated}/{control} = {times}$. The odds are ${treated}/{100 - treated}$
+        and ${control}/{100 - control}$, and their ratio is ${tex(odds_ratio)}$, which is further
+        from 1. With no events, the end of the interval has ${n} q^2 = 4 q (1 - q)$, so
+        $q = 4/{n + 4} = {tex(Fraction(4, n + 4))}$.
+        """,
     )

@@ -38,7 +38,7 @@ def rerun_the_case_study(draw: Draw) -> Question:
         replacement.
         """,
         ask.number(
-            "What is the estimated ATT on `re78`, to the nearest dollar?",
+            "What is the plain, uncorrected estimate of the ATT on `re78`, to the nearest dollar?",
             round(raw, 2),
             tolerance=1,
             mistakes=[
@@ -49,14 +49,22 @@ def rerun_the_case_study(draw: Draw) -> Question:
                     _estimate(left_out, ratio, replace=False),
                     "That is without replacement, which is the default.",
                 ),
-                Mistake("corrected-too-soon", corrected, "This part is without bias correction."),
+                Mistake(
+                    "corrected-too-soon",
+                    corrected,
+                    "That is corrected. Look at `.unadjusted`, or pass `bias_correction=False`.",
+                ),
             ],
         ),
         ask.number(
             "And with the default bias correction?",
             round(corrected, 2),
             tolerance=1,
-            mistakes=[Mistake("not-corrected", raw, "Pass `bias_correction=True` to `effect`.")],
+            mistakes=[
+                Mistake(
+                    "not-corrected", raw, "That is the plain one. The default's is `.estimate`."
+                )
+            ],
         ),
         hints=[
             "`me.datasets.NSW_COVARIATES` lists the eight names.",
@@ -67,10 +75,11 @@ def rerun_the_case_study(draw: Draw) -> Question:
         covariates = [name for name in me.datasets.NSW_COVARIATES if name != "{left_out}"]
         study = me.Study(me.datasets.nsw_cps(), treatment="treat", covariates=covariates)
         design = study.nearest(ratio={ratio}, replace=True)
-        print(design.effect("re78"), design.effect("re78", bias_correction=True), sep="\\n")
+        result = design.effect("re78")
+        print(result.unadjusted, result.estimate)
         ```
 
-        The estimates are {raw:,.0f} and {corrected:,.0f} dollars. Set them beside the chapter's
+        The estimates are {raw:,.2f} and {corrected:,.2f} dollars. Set them beside the chapter's
         nine: a small change of design can move the answer by hundreds.
         """,
     )
@@ -299,4 +308,63 @@ def write_the_design_choice(draw: Draw) -> Question:
         ),
         hints=["`design.balance(terms=[...])` has a column `smd_after`."],
         solution="`zero` is judged but not matched on, so it goes in `terms`.",
+    )
+
+
+@define(
+    "write-the-balance-check", "Write the balance check", section="Match, check, and match again"
+)
+def write_the_balance_check(draw: Draw) -> Question:
+    def worst_smd(treated: Any, controls: Any, weights: Any) -> float:
+        """The largest absolute SMD after matching. Each array has a column for each term."""
+        sd = np.sqrt((treated.var(axis=0, ddof=1) + controls.var(axis=0, ddof=1)) / 2)
+        gaps = treated.mean(axis=0) - weights @ controls / weights.sum()
+        return np.abs(gaps / sd).max()
+
+    def variant(*, weighted: bool = True, ddof: int = 1, size: Any = np.abs) -> Any:
+        def wrong(treated: Any, controls: Any, weights: Any) -> float:
+            sd = np.sqrt((treated.var(axis=0, ddof=ddof) + controls.var(axis=0, ddof=ddof)) / 2)
+            means = np.average(controls, axis=0, weights=weights if weighted else None)
+            return size((treated.mean(axis=0) - means) / sd).max()
+
+        return wrong
+
+    cases = [
+        (
+            draw.normal(shift, 2, size=(4, 3)),
+            draw.normal(0, 2, size=(6, 3)),
+            np.array(draw.shuffled([2.0, 1, 1, 0, 0, 0])),
+        )
+        for shift in (1, -4)
+    ]
+    return ask.question(
+        """
+        `treated` and `controls` are NumPy arrays with a row for each unit and a column for each
+        term. Every treated unit was matched, and `weights` says how often each control was used.
+        A term's SMD is the treated mean less the weighted control mean, over the root of the
+        average of the two arms' sample variances **before** matching.
+        """,
+        ask.function(
+            "Write `worst_smd`, the number by which the plan ranks a design.",
+            worst_smd,
+            cases=cases,
+            mistakes=[
+                Mistake(
+                    "before-matching",
+                    variant(weighted=False),
+                    "That is the SMD before matching. Weight the controls' mean.",
+                ),
+                Mistake(
+                    "signed-maximum",
+                    variant(size=np.positive),
+                    "A negative SMD is as bad as a positive one. Take absolute values first.",
+                ),
+                Mistake("divisor-n", variant(ddof=0), "For a sample variance, pass `ddof=1`."),
+            ],
+        ),
+        hints=[
+            "`axis=0` gives a mean or a variance for each column.",
+            "`weights @ controls` sums the controls' rows, each as often as it was used.",
+        ],
+        solution="The denominator ignores the weights, so every design is judged by one ruler.",
     )

@@ -180,8 +180,8 @@ def more_data(draw: Draw) -> Question:
     return ask.question(
         f"""
         A study matches on {p} continuous covariates, and its standard error is {times} times its
-        bias. Suppose that the bias is proportional to the distance between matches, and that both
-        arms grow together.
+        bias. It reports the plain estimate. Suppose the worst, that the bias is proportional to the
+        distance between matches, and let both arms grow together.
         """,
         ask.number(
             "How many times larger must the study be for the bias to equal the standard error?",
@@ -339,4 +339,63 @@ def referee(draw: Draw) -> Question:
         ask.choice("Which one needs to be put right?", fault, mistakes=draw.sample(sound, 3)),
         hints=["Ask when each thing was measured, what guided each choice, and what is claimed."],
         solution=f"**{fault}** {faults[fault]} The other three are sound.",
+    )
+
+
+@define(
+    "review-2-read-the-result",
+    "Read the result",
+    chapter=12,
+    section="The right width, in the wrong place",
+)
+def read_the_result(draw: Draw) -> Question:
+    control, effect, bias = draw.integer(8, 15), draw.integer(2, 4), draw.integer(4, 7)
+    treated = control + effect
+    shown = {
+        "Line": ["ATT on relapse", "95% interval", "Uncorrected", "Risk with treatment"],
+        "Value": [
+            f"{effect / 100:.2f}",
+            f"{(effect - 5) / 100:.2f} to {(effect + 5) / 100:.2f}",
+            f"{(effect + bias) / 100:.2f}",
+            f"{treated / 100:.2f}",
+        ],
+    }
+    return ask.question(
+        f"After full matching, `design.effect` prints these lines among others. {table(shown)}",
+        ask.number(
+            "What is the corrected risk ratio?",
+            Fraction(treated, control),
+            mistakes=[
+                Mistake(
+                    "uncorrected-risk",
+                    Fraction(treated, control - bias),
+                    "That uses the plain difference. The first line is the corrected one.",
+                ),
+                Mistake("upside-down", Fraction(control, treated), "Put the treated risk on top."),
+                Mistake("relative-change", Fraction(effect, control), "That is the ratio less 1."),
+            ],
+        ),
+        ask.choice(
+            "What does the gap between the estimate and the uncorrected one tell you?",
+            "The matched arms still differ in covariates that predict relapse.",
+            mistakes=[
+                Mistake(
+                    "gap-is-hidden-bias",
+                    "There is an unmeasured confounder.",
+                    "The correction sees only the covariates that were measured.",
+                ),
+                Mistake(
+                    "choose-the-clearer",
+                    "The uncorrected estimate is the clearer finding, and should be the headline.",
+                    "That is choosing by the answer, and for the estimate that holds the bias.",
+                ),
+            ],
+        ),
+        hints=["The first line is the risk with treatment less the risk without."],
+        solution=f"""
+        Without treatment the risk is {control / 100:.2f}, so the ratio is
+        ${tex(Fraction(treated, control))}$. The regression put {bias} points of the plain
+        difference down to gaps in the covariates. The answer leans on that regression, so look at
+        the balance table, and consider a caliper.
+        """,
     )

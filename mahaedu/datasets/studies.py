@@ -39,6 +39,7 @@ def normal_study(
     p: int = 2,
     shift: float = 0.5,
     correlation: float = 0.0,
+    treated_spread: float = 1.0,
     effect: float = 2.0,
     effect_slope: float = 0.0,
     curvature: float = 0.0,
@@ -54,7 +55,8 @@ def normal_study(
         y0 = (x1 + ... + xp) + curvature * x1**2 + hidden * u + error
         y1 = the same, with an error of its own, + effect + effect_slope * x1
 
-    The true logit of the score is linear in the covariates. The treated rows come first.
+    The true logit of the score is linear in the covariates, unless ``treated_spread`` is set. The
+    treated rows come first.
 
     Parameters
     ----------
@@ -66,6 +68,8 @@ def normal_study(
         Every covariate's mean among the treated; among controls it is 0. The SD is 1 in each arm.
     correlation : float
         Between any two covariates within an arm, from 0 up to but not including 1.
+    treated_spread : float
+        The SD of ``x1`` among the treated, if it is not to be 1.
     effect, effect_slope, curvature : float
         As in the equations.
     noise, treated_noise : float
@@ -87,16 +91,22 @@ def normal_study(
     treated = _arms(n_treated, n_control, p)
     if not 0 <= correlation < 1:
         raise ValueError(f"correlation must be at least 0 and below 1, not {correlation!r}.")
+    if not treated_spread > 0:
+        raise ValueError(f"treated_spread must be above 0, not {treated_spread!r}.")
     rng, n = np.random.default_rng(seed), len(treated)
     own, shared = rng.standard_normal((n, p)), rng.standard_normal((n, 1))
-    X = np.sqrt(1 - correlation) * own + np.sqrt(correlation) * shared + shift * treated[:, None]
+    X = np.sqrt(1 - correlation) * own + np.sqrt(correlation) * shared
+    stretch = np.array([treated_spread] + [1] * (p - 1))
+    X[treated] = shift + stretch * X[treated]
     u = rng.standard_normal(n) + treated
     base = X.sum(axis=1) + curvature * X[:, 0] ** 2 + hidden * u
     y0 = base + noise * rng.standard_normal(n)
     y1 = base + effect + effect_slope * X[:, 0]
     y1 += (noise if treated_noise is None else treated_noise) * rng.standard_normal(n)
-    slope = shift / (1 + (p - 1) * correlation)
-    logit = np.log(n_treated / n_control) + slope * (X.sum(axis=1) - p * shift / 2)
+    # By Bayes' rule, the log odds compare a row's squared distances from the two arms.
+    precision = np.linalg.inv(correlation + (1 - correlation) * np.eye(p))
+    from_controls, from_treated = (np.vecdot(Z @ precision, Z) for Z in (X, (X - shift) / stretch))
+    logit = np.log(n_treated / n_control / treated_spread) + (from_controls - from_treated) / 2
     att, atc = effect + effect_slope * shift, effect
     score = (1 + np.tanh(logit / 2)) / 2
     return _assemble(treated, _named(X), y0, y1, score, att, atc, n_treated / n)

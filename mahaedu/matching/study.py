@@ -52,6 +52,9 @@ class Study:
     missing : {"refuse", "drop"}
         What to do about a blank in the treatment, a covariate or a column of scores. Dropped rows
         are listed in `dropped`, and every design counts them among those it leaves out.
+    require : list of column names, optional
+        With ``missing="drop"``, more columns in which a blank drops the row, such as the outcome.
+        Nothing is read from them but whether they are blank.
 
     Attributes
     ----------
@@ -84,6 +87,7 @@ class Study:
         treated: Hashable = None,
         score: Hashable | ArrayLike = None,
         missing: str = "refuse",
+        require: Names = (),
     ) -> None:
         if not isinstance(data, pd.DataFrame):
             raise ValueError(f"A study needs a pandas DataFrame, not a {type(data).__name__}.")
@@ -105,6 +109,9 @@ class Study:
         self._treated_label = 1 if treated is None else treated
         named = score is not None and pd.api.types.is_scalar(score)
         self._score_column = self._names(score, "score") if named else ()
+        self._required = self._names(require, "require")
+        if self._required and missing != "drop":
+            raise ValueError('require= names columns whose blanks drop a row. Add missing="drop".')
         self._dropped_data: pd.DataFrame | None = None
         if missing == "drop":
             incomplete = data.index.isin(why_incomplete(data, self._needed()).index)
@@ -492,7 +499,7 @@ class Study:
 
     def _needed(self) -> list[Hashable]:
         """The columns in which a row may have no blank."""
-        return [self.treatment, *self.covariates, *self._score_column]
+        return [self.treatment, *self.covariates, *self._score_column, *self._required]
 
     def _names(self, names: Names, what: str) -> tuple[Hashable, ...]:
         return columns.require_names(names, self._data.columns, what, "the columns")

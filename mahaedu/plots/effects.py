@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
-from matplotlib.ticker import FuncFormatter, NullFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 from numpy.typing import ArrayLike
 
 from . import style
@@ -34,13 +34,25 @@ def forest(
     if not effects:
         raise ValueError("There are no effects to draw. Pass a dict from names to effects.")
     first = next(iter(effects.values()))
-    xlabel = xlabel or f"Effect on {first.outcome}"
+    if any(effect.scale != first.scale for effect in effects.values()):
+        raise ValueError("These effects are on different scales. Draw each scale on its own.")
+    what = "Effect" if first.scale == "difference" else first.scale.replace("_", " ").capitalize()
+    xlabel = xlabel or f"{what} on {first.outcome}"
     ax = style.axes(ax, xlabel=xlabel, height=1 + 0.3 * len(effects))
     rows = np.arange(len(effects))
-    low, high = np.array([effect.ci for effect in effects.values()]).T
-    ax.axvline(0, **style.REFERENCE)
+    values = np.array([(effect.estimate, *effect.ci) for effect in effects.values()])
+    if first.scale != "difference":
+        # A ratio of 0 or infinity, from an arm with no events, is drawn at the edge.
+        seen = np.append(values[np.isfinite(values) & (values > 0)], 1)
+        ax.set(xscale="log", xlim=(seen.min() / 1.5, seen.max() * 1.5))
+        values = values.clip(*ax.get_xlim())
+        ax.xaxis.set_major_locator(
+            LogLocator(subs=(1, 2, 5) if np.ptp(np.log10(seen)) < 2 else (1,))
+        )
+    estimates, low, high = values.T
+    ax.axvline(first.no_effect, **style.REFERENCE)
     ax.hlines(rows, low, high, color=style.INK, linewidth=1.4)
-    ax.plot([effect.estimate for effect in effects.values()], rows, "o", color=style.INK)
+    ax.plot(estimates, rows, "o", color=style.INK)
     ax.set_yticks(rows, list(effects), parse_math=False)
     ax.set_ylim(len(rows) - 0.4, -0.6 if reference is None else -1.3)
     _plain_numbers(ax.xaxis)

@@ -14,13 +14,22 @@ import pandas as pd
 
 from mahaedu import __version__
 from mahaedu.matching import Design
+from mahaedu.matching.balance.left_out import compare_left_out
+from mahaedu.matching.balance.terms import columns_of
 
 from . import matching
 from .matching.units import plane_columns
 
 THRESHOLD = 0.1
+#: A variance ratio is flagged above this, or below its reciprocal.
+WIDEST_RATIO = 2
+#: Two samples of one distribution, of sizes m and n, have eCDFs further apart than this times
+#: √(1/m + 1/n) once in 20 times (Kolmogorov and Smirnov).
+CHANCE_GAP = 1.36
 MOST_TERMS = 300
-MOST_ROWS = 200
+MOST_NAMED = 10
+#: A longer list of rows is folded away.
+MOST_UNFOLDED = 50
 #: How a page is known to be a report, which alone may be replaced.
 SIGNATURE = '<meta name="generator" content="mahaedu'
 DENOMINATORS = {
@@ -31,7 +40,7 @@ DENOMINATORS = {
 }
 
 
-class Figure(NamedTuple):
+class Illustration(NamedTuple):
     """A picture, as PNG in base 64, and what to look for in it."""
 
     title: str
@@ -51,7 +60,9 @@ def write(
     """Write a page that says what the design is, who it leaves out and how well it balances.
 
     The page has no script, loads nothing and reads no outcome, so it can be filed or sent before
-    the analysis begins. It names the rows left out by their index labels, up to 200 a reason.
+    the analysis begins. It flags a term whose mean, variance or whole distribution still differs
+    between the arms. It names, by their index labels, all the rows that were dropped for blanks and
+    all the unmatched ones that the estimand covers, and says how they differ from those kept.
 
     Parameters
     ----------
@@ -82,14 +93,13 @@ def write(
         "denominator": denominator,
     }
     table = design.balance(**options)
-    gaps = table["smd_after"].abs()
-    unmatched = design.unmatched
-    # Unchosen partners are counted in the description. These are the ones that move the estimand.
-    if design.estimand != "ATE":
-        unmatched = unmatched[(unmatched["arm"] == "treated") == (design.estimand == "ATT")]
+    sizes = design.effective_sample_size.clip(lower=1)
+    ecdf_limit = max(THRESHOLD, CHANCE_GAP * float(np.sqrt((1 / sizes).sum())))
+    excess = _excess(table, ecdf_limit)
+    worst = excess.max(axis=1).sort_values(ascending=False, kind="stable")
 
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
-    environment.filters |= {"fixed": _fixed, "amount": _amount}
+    environment.filters |= {"fixed": _fixed, "amount": _amount, "date": _date}
     template = (files("mahaedu.plots") / "templates" / "report.html").read_text(encoding="utf-8")
     page = environment.from_string(template).render(
         title=title or f"Matched design for {design.study.treatment}",
@@ -97,15 +107,21 @@ def write(
         description=design.description,
         population=design.population,
         arms=list(_arms(design)),
-        table=table[table.index.isin(gaps.fillna(0).nlargest(MOST_TERMS).index)],
-        gaps=gaps,
+        treatment=design.study.treatment,
+        table=table[table.index.isin(worst.index[:MOST_TERMS])],
+        terms=len(table),
+        flags=excess > 1,
+        flagged=list(worst.index[worst > 1]),
+        most_named=MOST_NAMED,
         largest=table[["smd_before", "smd_after"]].abs().max(),
         threshold=THRESHOLD,
+        widest_ratio=WIDEST_RATIO,
+        ecdf_limit=ecdf_limit,
+        dates=_date_columns(design),
         denominator=DENOMINATORS[denominator],
         figures=list(_figures(design, options)) if design.weights.any() else [],
-        left_out=len(unmatched),
-        unmatched=unmatched.groupby(["arm", "reason"]).groups,
-        most_rows=MOST_ROWS,
+        left_out=list(_left_out(design)),
+        most_unfolded=MOST_UNFOLDED,
     )
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(page, encoding="utf-8")
@@ -122,15 +138,64 @@ def _check(path: Path) -> None:
             raise ValueError(f"{path} exists and is not a report. Move it, or choose another name.")
 
 
+def _excess(table: pd.DataFrame, ecdf_limit: float) -> pd.DataFrame:
+    """Each measure of imbalance after matching, as a multiple of the value that is flagged."""
+    ratio = table["variance_ratio_after"]
+    with np.errstate(divide="ignore"):
+        excess = {
+            "smd": table["smd_after"].abs() / THRESHOLD,
+            "ratio": np.abs(np.log(ratio)) / np.log(WIDEST_RATIO),
+            # A 0/1 term has no variance ratio, and its mean says everything.
+            "ecdf": table["ecdf_max_after"].where(ratio.notna()) / ecdf_limit,
+        }
+    return pd.DataFrame(excess).fillna(0)
+
+
 def _arms(design: Design) -> Iterator[dict[str, Any]]:
-    treated, left_out = design.study.treated, design.unmatched["arm"].value_counts()
-    for arm, rows in (("treated", treated), ("control", ~treated)):
-        size, effective = int(rows.sum()), design.effective_sample_size[arm]
-        matched = size - int(left_out.get(arm, 0))
-        yield {"name": arm, "size": size, "matched": matched, "effective": effective}
+    study, dropped = design.study, design.dropped["arm"].value_counts()
+    for arm, rows in (("treated", study.treated), ("control", ~study.treated)):
+        yield {
+            "name": arm,
+            "label": study.labels[arm],
+            "size": int(rows.sum()) + int(dropped.get(arm, 0)),
+            "dropped": int(dropped.get(arm, 0)),
+            "matched": int((design.matches.weights[rows] > 0).sum()),
+            "effective": design.effective_sample_size[arm],
+        }
 
 
-def _figures(design: Design, options: dict[str, Any]) -> Iterator[Figure]:
+def _left_out(design: Design) -> Iterator[dict[str, Any]]:
+    """For each arm, the rows dropped for blanks, and the unmatched ones that the estimand covers.
+
+    Partners that nobody chose do not change whom the estimate is about, and are only counted.
+    """
+    unmatched = design.unmatched.iloc[design.study.n_dropped :]
+    if design.estimand != "ATE":
+        unmatched = unmatched[(unmatched["arm"] == "treated") == (design.estimand == "ATT")]
+    for arm in ("treated", "control", "unknown"):
+        for fate, table in (("dropped for blanks", design.dropped), ("not matched", unmatched)):
+            rows = table[table["arm"] == arm]
+            if len(rows):
+                compared = compare_left_out(design, rows.index, arm)
+                widest = compared["smd"].abs().fillna(0).nlargest(MOST_NAMED).index
+                yield {
+                    "arm": arm,
+                    "fate": fate,
+                    "count": len(rows),
+                    "reasons": rows.groupby("reason").groups,
+                    "compared": compared.loc[widest],
+                    "more_terms": len(compared) > MOST_NAMED,
+                }
+
+
+def _date_columns(design: Design) -> set[str]:
+    """The terms that are dates, which a study counts in days from 1970."""
+    kinds = {name: pd.api.types.infer_dtype(design.study.data[name]) for name in columns_of(design)}
+    dates = ("date", "datetime", "datetime64", "period")
+    return {str(name) for name, kind in kinds.items() if kind in dates}
+
+
+def _figures(design: Design, options: dict[str, Any]) -> Iterator[Illustration]:
     yield _figure(
         "Love plot",
         matching.love(design, threshold=THRESHOLD, **options),
@@ -166,11 +231,11 @@ def _figures(design: Design, options: dict[str, Any]) -> Iterator[Figure]:
         )
 
 
-def _figure(title: str, picture: Any, caption: str) -> Figure:
+def _figure(title: str, picture: Any, caption: str) -> Illustration:
     with warnings.catch_warnings():
         # A letter that the plot's font lacks is still right in the page's tables.
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
-        return Figure(title, base64.b64encode(picture.png()).decode("ascii"), caption)
+        return Illustration(title, base64.b64encode(picture.png()).decode("ascii"), caption)
 
 
 def _fixed(value: float, digits: int = 3) -> str:
@@ -186,3 +251,8 @@ def _amount(value: float, sd: float) -> str:
     if not -12 <= digits <= 8 and not pd.isna(value):
         return f"{value:.4g}".replace("-", "−")
     return _fixed(value, max(0, digits))
+
+
+def _date(days: float) -> str:
+    """The day in which a number of days from 1970 falls."""
+    return "–" if pd.isna(days) else str(np.datetime64(int(np.floor(days + 1e-6)), "D"))

@@ -87,15 +87,19 @@ def test_the_template_runs_on_a_students_own_file(tmp_path, monkeypatch, capsys)
     sim = me.datasets.normal_study(150, 600)
     data = sim.data.assign(arm=sim.data["treat"].map({1: "drug", 0: "usual care"}))
     data["ward"] = ["east", "west", "north"] * 250
-    data.loc[3, "x1"] = None
-    text = data[["arm", "x1", "x2", "ward", "y"]].to_csv(sep=";", decimal=",", index=False)
+    data["no"] = [f"{i:04}" for i in range(750)]
+    data.loc[3, "x1"] = data.loc[700, "y"] = None
+    text = data[["no", "arm", "x1", "x2", "ward", "y"]].to_csv(sep=";", decimal=",", index=False)
     (tmp_path / "clinic.csv").write_text("Clinic audit\n\n" + text, encoding="utf-8")
     monkeypatch.chdir(tmp_path)
     settings = {"CSV": "clinic.csv", "TREATMENT": "arm", "TREATED": "drug", "OUTCOME": "y"}
-    settings["COVARIATES"] = ["x1", "x2", "ward"]
+    settings |= {"COVARIATES": ["x1", "x2", "ward"], "ID": "no", "SUBGROUPS": "ward"}
 
     with pytest.raises(RuntimeError, match="Stopped before the outcome"):
         run_template(**settings, DESIGN_IS_FIXED=False)
-    assert (tmp_path / "project-design.html").exists()
+    report = (tmp_path / "project-design.html").read_text(encoding="utf-8")
+    assert re.search(
+        r"(?s)treated units: dropped.*no 0003\..*control units: dropped.*no 0700\.", report
+    )
     assert run_template(**settings, DESIGN_IS_FIXED=True)["result"].covers(sim.att)
-    assert "749 complete, of 750" in capsys.readouterr().out
+    assert "748 complete, of 750" in capsys.readouterr().out

@@ -35,3 +35,23 @@ def test_repeated_samples_counts_as_python_does(open_page, tmp_path):
 def test_only_the_simulated_settings_are_accepted():
     with pytest.raises(ValueError, match="p must be one of 1, 2, 3, 4, 6"):
         me.widgets.Dimension(p=5)
+
+
+def test_misses_are_blamed_on_their_real_cause(open_page, tmp_path):
+    page = widgets.mount(open_page, tmp_path, me.widgets.RepeatedSamples())
+    anyway = round(100 * (1 - me.widgets.RepeatedSamples().coverage))
+    widgets.set_values(page, hidden_bias=0.05)
+    assert f"too short: {anyway} would miss" in page.inner_text(".mw-sentence")
+    widgets.set_values(page, method="abadie_imbens", controls=1000, hidden_bias=0.5)
+    assert "too short" not in page.inner_text(".mw-sentence")
+    assert "without the hidden bias" in page.inner_text(".mw-sentence")
+
+
+@pytest.mark.parametrize("name", ["Dimension", "RepeatedSamples"])
+def test_on_a_phone_the_controls_and_their_effect_are_in_view_together(open_page, tmp_path, name):
+    page = widgets.mount(open_page, tmp_path, getattr(me.widgets, name)(), width=360)
+    top, last = (
+        page.locator(".mw-panels").bounding_box(),
+        page.locator(".mw-controls").bounding_box(),
+    )
+    assert last["y"] + last["height"] - top["y"] < 640

@@ -3,6 +3,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import multivariate_normal
 
 from mahaedu import datasets
 
@@ -49,3 +50,11 @@ def test_the_seed_fixes_the_sample(name):
 def test_a_bad_option_is_named(options):
     with pytest.raises(ValueError, match=next(iter(options))):
         datasets.normal_study(**options)
+
+
+def test_the_score_of_a_stretched_arm_is_bayes_rule():
+    data = datasets.normal_study(4000, 8000, correlation=0.5, treated_spread=2).data
+    assert data.groupby("treat")["x1"].std().tolist() == pytest.approx([1, 2], rel=0.03)
+    treated = multivariate_normal([0.5, 0.5], [[4, 1], [1, 1]]).pdf(data[["x1", "x2"]])
+    control = multivariate_normal([0, 0], [[1, 0.5], [0.5, 1]]).pdf(data[["x1", "x2"]])
+    assert data["score"].to_numpy() == pytest.approx(treated / (treated + 2 * control))

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import mahaedu as me
 from mahaedu.matching.effects import Effect, Sensitivity
 from mahaedu.plots import effects
 
@@ -41,3 +42,15 @@ def test_the_sensitivity_curve_crosses_the_level_at_gamma():
     bounds = Sensitivity(np.arange(1, 13))
     gammas, p_values = effects.sensitivity(bounds).axes[0].lines[0].get_data()
     assert np.interp(bounds.gamma, gammas, p_values) == pytest.approx(0.05, abs=1e-3)
+
+
+def test_ratios_are_drawn_on_a_log_scale_even_with_no_events():
+    data = me.datasets.normal_study().data
+    design = me.Study(data, treatment="treat", covariates=["x1"]).nearest()
+    outcomes = {"some": data["y"] > 1, "treated only": (data["y"] > 1) & (data["treat"] == 1)}
+    ratios = {name: design.effect(y, scale="risk_ratio") for name, y in outcomes.items()}
+    ax = effects.forest(ratios).axes[0]
+    assert (ax.get_xscale(), ax.lines[0].get_xdata()[0]) == ("log", 1)
+    assert list(ax.lines[1].get_xdata()) == [ratios["some"].estimate, ax.get_xlim()[1]]
+    with pytest.raises(ValueError, match="different scales"):
+        effects.forest(ratios | {"difference": design.effect("y")})

@@ -32,7 +32,8 @@ def five():
 
 def test_the_page_holds_the_hand_values_and_nothing_from_outside(five, tmp_path):
     page = page_of(design_of(five, order="data"), tmp_path / "new folder" / "design.html")
-    standardised, raw = map(rows, page.select("table"))
+    standardised, raw, left_out = map(rows, page.select("table"))
+    assert left_out == {"x": ["1.000", "10.000", "1.70", "1"]}
     assert standardised == {"x": ["0.516", "−0.258", "14.00", "1.00", "0.333", "0.500"]}
     assert raw == {"x": ["4.000", "1.000", "2.000", "2.000", "2.000", "−1.000", "3.873", "3.873"]}
     assert "no longer the ATT" in page.header.text
@@ -81,3 +82,37 @@ def test_only_an_earlier_report_is_replaced(five, tmp_path):
     with pytest.raises(ValueError, match="not among the columns"):
         design.report(report, terms=["nothing"])
     assert "Second" in report.read_text(encoding="utf-8")
+
+
+def test_equal_means_do_not_hide_an_unequal_spread(tmp_path):
+    x = np.linspace(-1, 1, 200)
+    data = pd.DataFrame({"treat": np.repeat([1, 0], 200), "x": [*2.1 * x, *x]})
+    page = page_of(design_of(data), tmp_path / "design.html")
+    assert page.select_one(".alert b").text == "1"
+    assert "x: variance ratio 4.41; eCDF gap 0.27" in page.select_one("#flagged").text
+    assert [cell.text for cell in page.select(".flag")] == ["4.41", "0.265"]
+
+
+def test_everyone_who_left_is_named_by_arm_and_id_and_described(tmp_path):
+    rng, ids = np.random.default_rng(0), pd.Index([f"P{i}" for i in range(900)], name="patient")
+    seen = pd.Timestamp("2021-04-01") + pd.to_timedelta(np.arange(900) % 2, unit="D")
+    columns = {"arm": ["drug", "usual care"] * 450, "x": rng.normal(size=900), "seen": seen}
+    data = pd.DataFrame(columns, index=ids).assign(age=rng.integers(20, 80, 900), y=1.0)
+    data.loc[data["age"] >= 45, "x"] = np.nan
+    data.loc[["P0", "P1", "P2"], ["x", "age"]] = 0
+    data.loc["P0", "y"], data.loc["P1", "arm"] = np.nan, None
+    options = {"treatment": "arm", "treated": "drug", "missing": "drop", "require": ["y"]}
+    study = me.Study(data, covariates=["x", "age", "seen"], **options)
+    page = page_of(study.nearest(on=["x", "age"], replace=True), tmp_path / "design.html")
+
+    assert "arm is “drug”" in " ".join(page.header.text.split())
+    assert "Every unit" not in page.text
+    assert rows(page.select("table")[1])["seen"][:4] == ["2021-04-01"] * 2 + ["2021-04-02"] * 2
+    old = data[(data["age"] >= 45) & (data["arm"] == "drug")]
+    assert len(old) > 200
+    listed = {part.summary.text: part.p.text for part in page.select("details")}
+    assert listed[f"{len(old)}: missing x"] == f"patient {', '.join(old.index)}."
+    assert (listed["1: missing y"], listed["1: missing arm"]) == ("patient P0.", "patient P1.")
+    kept, left, gap, known = rows(page.select_one(".left-out"))["age"]
+    assert float(left) == pytest.approx(old["age"].sum() / (len(old) + 1), abs=0.01)
+    assert (float(kept) < 45, float(gap) > 1, int(known)) == (True, True, len(old) + 1)

@@ -9,7 +9,7 @@ export default widget("Repeated samples", (ui, state) => {
   const chart = ui.chart({
     x,
     y: [-0.6, 3],
-    height: 320,
+    height: matchMedia("(max-width: 640px)").matches ? 220 : 320,
     wide: true,
     xlabel: "Sample",
     ylabel: "Estimate and 95% interval",
@@ -44,9 +44,14 @@ export default widget("Repeated samples", (ui, state) => {
     ui.readout("Mean estimate", format(sum(intervals.map(({ middle }) => middle)) / samples, 2));
     ui.readout("Mean width", format(sum(intervals.map(({ low, high }) => high - low)) / samples, 2));
     const [expected, sd] = [0.05 * samples, Math.sqrt(0.05 * 0.95 * samples)];
+    const allowed = expected + 2.5 * sd;
+    // Take the hidden bias away, to see which of the misses it causes.
+    const anyway = intervals.filter(({ low, high }) => !covers({ low: low - hidden_bias, high: high - hidden_bias })).length;
+    const added = misses.length - anyway;
     if (samples < 40) ui.say("A 95% interval should miss once in twenty. It takes many samples to tell.");
-    else if (misses.length <= expected + 2.5 * sd) ui.say("The misses are within what chance allows for 95% intervals.");
-    else if (hidden_bias > 0) ui.say("Too many miss. The estimates are centred on the wrong value, and no standard error knows that.");
-    else ui.say("Too many miss. The estimates are centred on the truth, but the intervals are too short.");
+    else if (misses.length <= allowed) ui.say("The misses are within what chance allows for 95% intervals.");
+    else if (anyway <= allowed) ui.say(`Too many miss, and only ${anyway} would without the hidden bias. No standard error knows of it.`);
+    else if (hidden_bias === 0) ui.say("Too many miss. The estimates are centred on the truth, but the intervals are too short.");
+    else ui.say(`The intervals are too short: ${anyway} would miss with no hidden bias. The bias adds ${added > 0 ? added : "none"} to that.`);
   };
 });
