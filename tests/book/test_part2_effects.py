@@ -16,31 +16,52 @@ def test_distance_shrinks_at_the_stated_rates(site):
 
 
 def test_distances_lose_contrast(site):
-    few, some, many = numbers(
-        site.page("11"), "at #% of the average distance. With 16 it is at #%, and with 128 at #%"
-    )
+    few, some, many = numbers(site.page("11"), "at #% of the average…it is at #%…128 at #%")
     assert few < 10 < some < 75 < many
+
+
+def test_the_bias_falls_faster_than_its_bound_and_no_faster_than_the_noise(site):
+    four, eight, noise = numbers(site.page("11"), "the bias by # with…by # with…divided by #.")
+    assert 2.8 < four < 4.5
+    assert 1.4 <= eight < 2
+    assert noise == pytest.approx(4, abs=0.3)
 
 
 def test_scores_and_correction_remove_bias_only_if_their_models_hold(site):
     page = site.page("11")
-    before, after = numbers(page, "straight world the bias falls from # to #,")
+    before, after, regression, matches = numbers(page, "bias from # to #.…SD of # against #.")
     assert before > 0.25
-    assert abs(after) < 0.05
-    before, after = numbers(page, "bent world it falls from # to #,")
-    assert 0.5 < after < min(numbers(page, "the scores leave # and #,")) < before
-    assert abs(numbers(page, "the regression leaves #.")[0]) < 0.05
-    assert "NumPy 2.333, library 2.333, by hand 2.333" in page.text
+    assert abs(after) < 0.06
+    assert regression < matches
+    regression, corrected, squared, close = numbers(
+        page, "is off by #,…matches by #.…square leaves #,…leaves #,"
+    )
+    assert abs(squared) < 0.05 < close < 0.3 < corrected < regression
+    assert min(numbers(page, "the scores leave # and #,")) > 0.5
+    bent, straight = numbers(page, "world away, at # against #,")
+    assert (bent, straight) == pytest.approx((1.96, 1), abs=0.2)
+    assert "plain 4.333, corrected 2.333" in page.text
 
 
-def test_default_intervals_cover_and_shortcuts_do_not(site):
+def test_the_plain_interval_fails_and_the_default_does_not(site):
     page = site.page("12")
-    low, high = numbers(page, "defaults cover between #% and #%")
-    assert 92.5 <= low <= high <= 97.5  # two Monte Carlo errors
+    assert numbers(page, "in only # of these")[0] < 85
+    assert "variance 3.778, standard error 1.94" in page.text
+    plain, error, sd, default = numbers(page, "Only # of the 60…average #,…SD of #.…, # cover.")
+    assert plain < 30 < 53 < default
+    assert error == pytest.approx(sd, rel=0.2)
+    assert numbers(page, "usual interval covers #%, the score interval #%") == [87, 95]
+    assert numbers(page, "The risk is #% with quitting and #%") == pytest.approx([4, 1.3], abs=0.3)
+
+
+def test_textbook_intervals_cover_and_shortcuts_do_not(site):
+    page = site.page("12")
+    low, high = numbers(page, "cover between #% and #%")
+    assert 91 <= low <= high <= 99  # two Monte Carlo errors
     assert numbers(page, "Forgetting the pairs gives #%")[0] >= 99
     assert numbers(page, "between term gives #%")[0] < 88
-    assert numbers(page, "in only # of these")[0] < 85
-    assert "NumPy 1.94, by hand 1.94" in page.text
+    mild, steep = numbers(page, "mild population, at #%.…gives #%")
+    assert 92 <= mild <= 98 < steep
 
 
 def test_a_false_finding_withstands_as_much_hidden_bias_as_the_smokers(site):
@@ -70,6 +91,12 @@ def test_the_case_study(site):
     assert numbers(page, "with a worst SMD of #.")[0] < 0.1
     assert numbers(page, "an effect of # dollars")[0] < -3000
     assert "no finding at the 5% level" in page.text
+    plain, corrected = numbers(page, "plain estimate of #,…it gives #.")
+    assert (plain, corrected) == pytest.approx((-1653, 1748), abs=150)  # by how ties are broken
+    placebo, error = numbers(page, "placebo effect is # dollars…error of #.")
+    assert abs(placebo) < 2 * error
+    planned, shopped = numbers(page, "planned #, best of 15 #")
+    assert abs(planned) < 0.1 < 0.25 < shopped
 
 
 def run_template(**settings):

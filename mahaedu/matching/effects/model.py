@@ -91,7 +91,7 @@ class OutcomeModel(NamedTuple):
         if self.learner is not None:
             weighted = "weighted by use" if takes_weights(self.learner) else "unweighted"
             how += f" and {type(self.learner).__name__} (cross-fitted, {weighted})"
-        said = f"bias correction by {how} on {listing(closed, most=10) or 'no term in full'}"
+        said = f"bias correction by {how} on {listing(closed, most=20) or 'no term in full'}"
         note = (
             f"The matches are too few or too alike to show what {listing(left_out, most=10)} "
             f"{'does' if len(left_out) == 1 else 'do'} to the outcome. The gap that remains there "
@@ -116,5 +116,5 @@ class OutcomeModel(NamedTuple):
         # Move every outcome along the slopes, to the mean covariates of the focal rows.
         moved = y - (X - X[roles.focal].mean(axis=0)) @ regression.slopes
         fit = Corrected(np.zeros(len(y)), moved, weights)
-        said = f"weighted regression on treatment and {listing(self.names, most=10)}"
+        said = f"weighted regression on treatment and {listing(self.names, most=20)}"
         return Estimate(roles.means(moved, roles.weights), fit, said, regression=regression)
