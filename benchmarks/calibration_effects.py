@@ -24,7 +24,7 @@ Generator = np.random.Generator
 REAL = {
     "black_politicians": (
         ("leg_black", 1),
-        ["medianhhincom", "blackpercent", "totalpop", "urbanpercent", "leg_democrat"],
+        ["medianhhincom", "blackpercent", "totalpop", "urbanpercent", "south"],
     ),
     "close_college": (("nearc4", 0), ["exper", "educ", "black", "south", "married", "smsa"]),
     "Mroz": (("wc", True), ["age", "inc", "k5", "k618", "hc"]),

@@ -341,6 +341,7 @@ def write_the_correction(draw: Draw) -> Question:
         # Controls at even numbers and treated units off the half-way points leave no ties.
         x0 = 2.0 * np.array(draw.sample(range(12), n))
         x1 = np.array([0, 22, *draw.integer(0, 22, size=n)]) + 0.3
+        draw.require(len(set(np.abs(x1[:, None] - x0).argmin(axis=1))) > 2)  # enough for a slope
         cases.append((x1, x1 + draw.normal(3, 2, size=n + 2), x0, x0 + draw.normal(0, 2, size=n)))
     return ask.question(
         """

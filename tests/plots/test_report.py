@@ -107,7 +107,7 @@ def test_everyone_who_left_is_named_by_arm_and_id_and_described(tmp_path):
 
     assert "arm is “drug”" in " ".join(page.header.text.split())
     assert "Every unit" not in page.text
-    assert rows(page.select("table")[1])["seen"][:4] == ["2021-04-01"] * 2 + ["2021-04-02"] * 2
+    assert rows(page.select("table")[1])["seen (days)"][:4] == ["2021-04-01"] * 2 + ["2021-04-02"] * 2
     old = data[(data["age"] >= 45) & (data["arm"] == "drug")]
     assert len(old) > 200
     listed = {part.summary.text: part.p.text for part in page.select("details")}
