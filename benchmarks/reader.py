@@ -1,6 +1,14 @@
-"""What a reader waits for: starting up, checking an answer, a widget's frame, and the build."""
+"""What a reader waits for: starting up, checking an answer, a widget's frame, and the build.
 
+``python -m benchmarks.reader --first-wait TREE...`` times the README's first command in each of
+some source trees, one after the other, from empty caches.
+"""
+
+import argparse
 import os
+import re
+import shutil
+import signal
 import statistics
 import subprocess
 import sys
@@ -9,6 +17,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from time import perf_counter
+from urllib.request import ProxyHandler, build_opener
 
 from playwright.sync_api import sync_playwright
 
@@ -16,6 +25,8 @@ import mahaedu as me
 from mahaedu.printing import find_browser
 
 COMMAND = "from mahaedu.cli import app; app()"
+CACHES = ["MAHAEDU_CACHE", "XDG_CACHE_HOME", "PIP_CACHE_DIR", "UV_CACHE_DIR", "MPLCONFIGDIR"]
+INHERITED = ["PYTHONPATH", "VIRTUAL_ENV", "PYTHONPYCACHEPREFIX"]
 #: Record how long the script and the layout of each frame take.
 FRAMES = """() => {
   const times = [], request = window.requestAnimationFrame;
@@ -74,6 +85,55 @@ def frames(folder: Path) -> dict[str, float]:
     return found
 
 
+def first_wait(tree: Path) -> tuple[float, float, float]:
+    """Seconds until chapter 1 can be read and until the whole book can, and megabytes installed.
+
+    It runs ``python start.py book`` in a copy of the tree, with nothing installed or cached.
+    """
+    with tempfile.TemporaryDirectory() as folder:
+        clone = Path(folder, "clone")
+        shutil.copytree(tree, clone, ignore=shutil.ignore_patterns(".*", "__pycache__", "_build"))
+        environment = {name: value for name, value in os.environ.items() if name not in INHERITED}
+        environment |= {name: str(Path(folder, name)) for name in CACHES}
+        environment |= {"BROWSER": "true", "PYTHONUNBUFFERED": "1", "COLUMNS": "200"}
+        base_python = Path(sys.base_prefix, "bin", "python3")  # not this environment's
+        start, waits = perf_counter(), []
+        with subprocess.Popen(
+            [base_python, "start.py", "book"],
+            cwd=clone,
+            env=environment,
+            stdout=subprocess.PIPE,
+            text=True,
+            start_new_session=True,
+        ) as process:
+            try:
+                for line in process.stdout or ():
+                    if opened := re.search(r"open at (http://127\.0\.0\.1:\d+/)", line):
+                        chapter = f"{opened[1]}chapters/01-euclidean.html"
+                        with build_opener(ProxyHandler({})).open(chapter) as response:
+                            assert b"mahaedu-widget" in response.read()
+                        waits.append(perf_counter() - start)
+                        if "The book is open" in line:
+                            break
+                else:
+                    sys.exit(f"The book in {tree} did not open.")
+            finally:
+                if process.poll() is None:
+                    os.killpg(process.pid, signal.SIGINT)  # as Ctrl+C would
+        files = (path for path in (clone / ".venv").rglob("*") if not path.is_symlink())
+        return waits[0], waits[-1], sum(p.stat().st_size for p in files if p.is_file()) / 1e6
+
+
+def first_waits(trees: list[Path]) -> None:
+    print("| Tree | Chapter 1 can be read | The whole book | Installed |\n|---|---|---|---|")
+    for tree in trees:
+        first, whole, size = first_wait(tree)
+        print(
+            f"| {tree.resolve().name} | {first:.0f} s | {whole:.0f} s | {size:,.0f} MB |",
+            flush=True,
+        )
+
+
 def spread(times: dict[str, float]) -> str:
     slowest = max(times, key=times.__getitem__)
     return (
@@ -83,6 +143,10 @@ def spread(times: dict[str, float]) -> str:
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.reader", description=__doc__)
+    parser.add_argument("--first-wait", nargs="+", type=Path, metavar="TREE")
+    if trees := parser.parse_args().first_wait:
+        return first_waits(trees)
     print("| Wait | Measured | Goal |\n|---|---|---|")
     baseline = f"{seconds(python('import numpy, pandas'), 7):.2f} s (importing NumPy and pandas)"
     print(f"| `import mahaedu` | {seconds(python('import mahaedu'), 7):.2f} s | {baseline} |")

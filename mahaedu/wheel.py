@@ -39,7 +39,6 @@ FOR_STUDENTS = frozenset(
         "scipy",
         "statsmodels",
         "sympy",
-        "threadpoolctl",
         "typer",
     ]
 )

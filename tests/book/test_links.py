@@ -7,8 +7,10 @@ from urllib.parse import unquote, urlsplit
 import nbformat
 import pytest
 
+from mahaedu.publish.edition import choose
+from mahaedu.publish.pages.reading import read_labels, read_pages
 from mahaedu.publish.sources import notebook_path
-from tests.support.site import Page, pages
+from tests.support.site import ONLY, Page, pages
 
 MYST = re.compile(r"\{[\w:-]+\}`|(?:```|:::)\{|^\([\w-]+\)=|CODECELL|\\\(", re.MULTILINE)
 
@@ -54,3 +56,14 @@ def test_the_index_has_entries_for_every_chapter(site):
     links = Page(site.folder / "genindex.html").article.select("a[href]")
     indexed = {link["href"].partition(".html")[0] for link in links}
     assert {name for name in pages() if name.startswith("chapters/")} <= indexed
+
+
+def test_notebooks_and_editions_number_things_as_the_site_does(site):
+    edition, checked = choose(only=ONLY), 0
+    for name, label in read_labels(edition, read_pages(edition)).items():
+        if label.page in edition.numbers and label.number and not name.startswith("/"):
+            target = site.page(label.page).soup.find(id=[name, f"equation-{name}"])
+            number = target.find_next(class_=["section-number", "caption-number", "eqno"])
+            assert re.search(r"\d+(\.\d+)?", number.get_text())[0] == label.number, name
+            checked += 1
+    assert checked

@@ -2,11 +2,11 @@
 
 import re
 
-import jupytext
 import pytest
 
 import mahaedu as me
 from mahaedu.content import BOOK
+from mahaedu.publish.pages.reading import read_file
 from tests.support.prose import numbers
 
 
@@ -100,7 +100,7 @@ def test_the_case_study(site):
 
 
 def run_template(**settings):
-    notebook = jupytext.read(BOOK / "project-template.md")
+    notebook = read_file(BOOK / "project-template.md")
     first, *rest = (cell.source for cell in notebook.cells if cell.cell_type == "code")
     names = {}
     exec(first, names)

@@ -2,7 +2,7 @@
 
 import json
 import os
-import shutil
+import re
 import subprocess
 import sys
 import time
@@ -15,10 +15,12 @@ from nbformat.v4 import new_code_cell, new_notebook
 
 import mahaedu as me
 from mahaedu.content import BOOK, EXERCISES
+from mahaedu.publish.edition import choose
 from tests.support.widgets import drag
 
 MAHAEDU = [sys.executable, "-c", "from mahaedu.cli import app; app()"]
-PATIENCE = 180  # seconds
+PATIENCE = 300  # seconds
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
@@ -52,17 +54,24 @@ def test_the_wheel_holds_the_chapters_and_the_bank(installed, reader):
         assert {p.name for p in packed.glob(pattern)} == {p.name for p in source.glob(pattern)}
 
 
-def test_the_wheel_builds_a_chapter(reader, tmp_path):
-    subprocess.run([*MAHAEDU, "book", "--out", "site", "--only", "02-"], check=True, **reader)
+def test_the_wheel_builds_an_edition(reader, tmp_path):
+    (tmp_path / "mine.toml").write_text('title = "Ranking"\nchapters = [2]', encoding="utf-8")
+    choice = ["--edition", "mine.toml", "--only", "chapters/", "--only", "progress"]
+    subprocess.run([*MAHAEDU, "book", "--out", "site", *choice], check=True, **reader)
+    progress = (tmp_path / "site/progress.html").read_text(encoding="utf-8")
+    assert set(re.findall(r"chapters/(\d+)", progress)) == {"02"}
     html = (tmp_path / "site/chapters/02-ranking.html").read_text(encoding="utf-8")
     assert "mahaedu-exercise" in html
     assert "mahaedu-widget" in html
 
 
 @pytest.fixture
-def lab(site, reader, tmp_path):
+def lab(reader, tmp_path):
     """Start ``mahaedu lab`` and yield what Jupyter records about the server."""
-    shutil.copytree(site.folder, tmp_path / "MAHAEDU_CACHE" / "site")  # saves a second build
+    for name in choose().pages[3:]:  # it would run these pages too, if they were not there
+        for path in (f"{name}.ipynb", f"exercises/{Path(name).name}.ipynb"):
+            (tmp_path / "mine" / path).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / "mine" / path).touch()
     (tmp_path / "JUPYTER_CONFIG_DIR").mkdir()
     settings = {"LabApp": {"open_browser": False}, "ServerApp": {"port": 0}}
     config = tmp_path / "JUPYTER_CONFIG_DIR" / "jupyter_lab_config.json"
@@ -102,7 +111,7 @@ def run_in_lab(browser, lab, open_page, tmp_path):
 
 def test_a_value_dragged_in_jupyterlab_reaches_python(run_in_lab, lab, tmp_path):
     assert lab["hostname"] == "127.0.0.1"
-    assert (tmp_path / "mine/exercises/02-ranking.ipynb").is_file()
+    assert (tmp_path / "mine/exercises/01-euclidean.ipynb").is_file()
     page, editors = run_in_lab(
         "import mahaedu as me\nexplorer = me.widgets.EllipseExplorer(point=(1, 1))\nexplorer",
         "print('point:', *explorer.point)",
@@ -114,6 +123,25 @@ def test_a_value_dragged_in_jupyterlab_reaches_python(run_in_lab, lab, tmp_path)
     x, y = map(float, printed.split()[1:])
     assert x > 1.3
     assert y < 0.8
+    assert not (tmp_path / "MAHAEDU_CACHE/site").exists()
+
+
+def test_widgets_move_before_any_cell_is_run_and_after_their_kernel_is_gone(
+    run_in_lab, lab, tmp_path
+):
+    page, _ = run_in_lab("import mahaedu as me\nme.widgets.EllipseExplorer()")
+    page.wait_for_selector(".mw-live")
+    page.keyboard.press("ControlOrMeta+s")
+    saved, deadline = tmp_path / "mine/trial.ipynb", time.monotonic() + PATIENCE
+    while b"mahaedu-widget" not in saved.read_bytes():
+        assert time.monotonic() < deadline
+        page.wait_for_timeout(200)
+    page.wait_for_timeout(500)  # the signature is stored just after the file
+    saved.with_name("reopened.ipynb").write_bytes(saved.read_bytes())  # it gets a new kernel
+    for name in ("reopened", "index"):
+        page.goto(f"{lab['url']}doc/tree/{name}.ipynb?token={lab['token']}")
+        page.wait_for_selector(".jp-Notebook .mw-live:visible")
+        assert "model not found" not in page.inner_text("body")
 
 
 def test_an_exercise_is_answered_by_keyboard_in_jupyterlab(run_in_lab):

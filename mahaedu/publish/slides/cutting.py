@@ -69,7 +69,7 @@ def _section(heading: str, blocks: list[Tag], with_terms: bool) -> list[Slide]:
         table = block if block.name == "table" else block.select_one("table")
         if block.name == "p":
             lead_in = _lead_in(block) if after and _is_formula(after) else []
-            terms = [s for s in _sentences(block) if "<strong>" in s and s not in lead_in]
+            terms = [sentence for sentence in _defining(block) if sentence not in lead_in]
             if with_terms and (html := quote(terms)):
                 add_text(html, 0)
         elif _is_formula(block):
@@ -130,6 +130,15 @@ def _sentences(block: Tag | None) -> list[str]:
             sentences[-1] += first
             sentences += rest
     return [sentence.strip() for sentence in sentences if sentence.strip()]
+
+
+def _defining(block: Tag) -> Iterator[str]:
+    """The sentences that have a term in bold. A short one brings the next, which explains it."""
+    previous = ""
+    for sentence in _sentences(block):
+        if "<strong>" in sentence or ("<strong>" in previous and _length(previous) < _LINE / 2):
+            yield sentence
+        previous = sentence
 
 
 def _lead_in(block: Tag | None) -> list[str]:
