@@ -76,7 +76,7 @@ def awkward(course):
         14: ({}, "missing", ""),
         15: ({"work.zip": zipped({"x.ipynb": b" " * 51_000_000})}, "unreadable", ""),
         16: ({"work.zip": zipped({"hw/x.ipynb": solved(16).bytes()})}, "graded", "8"),
-        17: ({"work.ipynb": rigged.bytes()}, "graded", "1"),
+        17: ({"work.ipynb": rigged.bytes()}, "needs review", ""),
         18: ({"work.pdf": b"%PDF-1.7"}, "unreadable", ""),
         19: ({"work.ipynb": b'{"cells": []}'}, "wrong notebook", ""),
         20: ({"work.ipynb": Notebook.of(course, "s020").bytes()}, "graded", "0"),
@@ -155,7 +155,7 @@ def test_the_report_counts_each_mistake_and_links_to_its_section(graded):
     assert (
         page.select_one("td a")["href"] == "https://example.org/chapters/03-correlation.html#scale"
     )
-    scored = sum(bool(score) for _, score in graded[1].values())
+    scored = sum(status in ("graded", "needs review") for status, _ in graded[1].values())
     assert sum(int(bar.text or 0) for bar in page.select(".bars span")) == scored
 
 

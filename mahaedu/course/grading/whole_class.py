@@ -128,7 +128,7 @@ def grade(
         made: dict[str, str | bytes] = {
             **uploads.files,
             "report.html": report_page(record, results, book),
-            "marking.html": marking_page(record, results),
+            "marking.html": marking_page(record, results, marks_read.rows),
         }
         for name, content in made.items():
             files.write(folder / name, content)
