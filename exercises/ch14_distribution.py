@@ -9,6 +9,46 @@ import mahaedu as me
 from mahaedu.practice import Draw, Mistake, Question, ask, define, slips, table, tex
 
 ESTIMATED = "When the mean and covariance are estimated"
+NOT_NORMAL = "When the rows are not normal"
+
+
+@define("compare-densities", "Which row is commoner?", section="The multivariate normal")
+def compare_densities(draw: Draw) -> Question:
+    wide, near, far = draw.integer(4, 9), draw.integer(1, 2), 3
+    first, second, gap = [wide * near, 0], [0, far], far**2 - near**2
+    return ask.question(
+        rf"""
+        A normal population has mean $(0, 0)$ and covariance ${tex(np.diag([wide**2, 1]))}$. Row A
+        is ${tex(first)}$ and row B is ${tex(second)}$.
+        """,
+        ask.choice(
+            "Near which of the two are the population's rows more crowded?",
+            "A",
+            mistakes=[
+                Mistake("euclidean", "B", "B is nearer by a ruler. The density goes by $D$.")
+            ],
+        ),
+        ask.number(
+            "How many times higher is the density there than at the other?",
+            math.exp(gap / 2),
+            mistakes=[
+                Mistake("lost-factor", math.exp(gap), "The exponent is $-D^2/2$. You lost the 2."),
+                Mistake(
+                    "took-root", math.exp((far - near) / 2), "The exponent has $D^2$, not $D$."
+                ),
+                Mistake("upside-down", math.exp(-gap / 2), "That is the lower over the higher."),
+                Mistake("ratio-of-squares", far**2 / near**2, "Compare $e^{-D^2/2}$, not $D^2$."),
+            ],
+        ),
+        hints=[
+            "With no correlation, $D^2$ is the sum of the squared z-scores.",
+            "The denominator of the density is the same at both, so it cancels.",
+        ],
+        solution=rf"""
+        A has $D^2 = {near**2}$ and B has $D^2 = {far**2}$, so A is the commoner. The ratio is
+        $e^{{-{near**2}/2}} / e^{{-{far**2}/2}} = e^{{{gap}/2}} = {tex(math.exp(gap / 2))}$.
+        """,
+    )
 
 
 @define("flag-by-hand", "Flag a row by hand", section="The chi-square law")
@@ -293,6 +333,84 @@ def read_a_qq_plot(draw: Draw) -> Question:
         {meaning} Among 400 clean rows we expect four flags, so flags alone show little. Outliers
         break away from an otherwise straight plot, while a wrong law bends its whole upper end.
         """,
+    )
+
+
+@define("cutoff-from-ranks", "A cutoff from ranks", section=NOT_NORMAL)
+def cutoff_from_ranks(draw: Draw) -> Question:
+    n, percent = draw.choice([(99, 2), (99, 3), (199, 1), (199, 2), (299, 1), (399, 1)])
+    rank = (n + 1) * percent // 100
+    highest = sorted(draw.sample(range(20, 90), 6), reverse=True)
+    return ask.question(
+        f"""
+        A clean baseline of {n} rows is strongly skewed. Its six highest held-out values of $D^2$
+        are {", ".join(map(str, highest))}.
+        """,
+        ask.number(
+            f"By ranks alone, what is the cutoff for a false-alarm rate of {percent}%?",
+            highest[rank - 1],
+            tolerance=0,
+            mistakes=[
+                Mistake("took-highest", highest[0], f"A new row beats that once in {n + 1} times."),
+                Mistake(
+                    "one-too-low", highest[rank], f"A new row beats that in {rank + 1} places."
+                ),
+            ],
+        ),
+        ask.number(
+            "What is the fewest baseline rows with which ranks alone could give a rate of 0.1%?",
+            999,
+            tolerance=0,
+            mistakes=[
+                Mistake("forgot-new-row", 1000, "The new row makes one more: there are $n + 1$."),
+                Mistake("one-percent", 99, "That gives 1%."),
+            ],
+        ),
+        hints=["A clean new row beats the $i$th highest score with chance $i/(n + 1)$."],
+        solution=f"""
+        We need $i/{n + 1} = {percent / 100}$, so $i = {rank}$ and the cutoff is
+        ${highest[rank - 1]}$. The smallest rate within reach is $1/(n + 1)$, which is 0.1% at
+        $n = 999$.
+        """,
+    )
+
+
+@define("write-held-out-distances", "Write the held-out distances", section=NOT_NORMAL)
+def write_held_out_distances(draw: Draw) -> Question:
+    def held_out(X: np.ndarray) -> np.ndarray:
+        """Each row's D² from the mean and sample covariance of all the other rows."""
+        squared = []
+        for i, x in enumerate(X):
+            others = np.delete(X, i, axis=0)
+            d = x - others.mean(axis=0)
+            squared.append(d @ np.linalg.solve(np.cov(others.T), d))
+        return np.array(squared)
+
+    def by_metric(X: np.ndarray) -> np.ndarray:
+        fits = (me.covariance.sample(np.delete(X, i, axis=0)) for i in range(len(X)))
+        return np.array([me.Metric(fit).squared_distance(X[i]) for i, fit in enumerate(fits)])
+
+    return ask.question(
+        "`X` is an $n \\times p$ array.",
+        ask.function(
+            "Use NumPy alone. Your function is compared with `me.Metric`.",
+            held_out,
+            cases=[(draw.normal(size=(3 * p + 1, p)),) for p in (2, 3)],
+            reference=by_metric,
+            mistakes=[
+                Mistake(
+                    "not-held-out",
+                    lambda X: me.Metric(me.covariance.sample(X)).squared_distance(X),
+                    "Those are the fitted distances. Leave each row out of its own estimate.",
+                ),
+                Mistake("took-root", lambda X: held_out(X) ** 0.5, "Return $D^2$, not $D$."),
+            ],
+        ),
+        hints=[
+            "`np.delete(X, i, axis=0)` is the table without row `i`.",
+            "Both the mean and the covariance must come from the other rows.",
+        ],
+        solution="For each row, fit to the other $n - 1$ and measure it as a new row.",
     )
 
 

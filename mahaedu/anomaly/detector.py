@@ -149,7 +149,12 @@ class Detector:
     @property
     def is_empirical(self) -> bool:
         """Whether the laws follow the baseline's own distances, and not a normal population's."""
-        return self._scorer.is_empirical
+        return self._scorer.rejected is not None
+
+    @property
+    def normal_laws(self) -> tuple[Law, Law]:
+        """What `baseline_law` and `law` are, or would have been, for a normal population."""
+        return self._scorer.rejected or (self.baseline_law, self.law)
 
     @property
     def cutoff(self) -> float:

@@ -14,7 +14,14 @@ from mahaedu.covariance.robust.corrections import KEPT_SHARE, consistency_factor
 from mahaedu.geometry.estimate import Estimate
 from mahaedu.geometry.whitening import Whitening
 
-from .adaptive import FEWEST_SCORES, agrees_with, empirical_law, has_heavy_tail, has_rare_values, without_outliers
+from .adaptive import (
+    FEWEST_SCORES,
+    agrees_with,
+    empirical_law,
+    has_heavy_tail,
+    has_rare_values,
+    without_outliers,
+)
 from .held_out import (
     FEWEST_ROWS,
     AsFitted,
@@ -60,7 +67,7 @@ class Scorer:
     baseline_law: Law
     law: Law
     is_checked: bool = False  # whether the normal law was tested against the baseline
-    is_empirical: bool = False  # whether it failed, and was replaced
+    rejected: tuple[Law, Law] | None = None  # the normal laws, if they failed and were replaced
 
     @classmethod
     def of(cls, baseline: Floats, estimate: Estimate, cutoff: Cutoff) -> "Scorer":
@@ -110,7 +117,8 @@ class Scorer:
         else:
             law = empirical_law(held_out_from_sample(scores, len(baseline)))
             baseline_law = AsFitted(law, len(baseline))
-        return replace(self, baseline_law=baseline_law, law=law, is_empirical=True)
+        rejected = self.baseline_law, self.law
+        return replace(self, baseline_law=baseline_law, law=law, rejected=rejected)
 
     def squared_distances(self, rows: Floats) -> Floats:
         """D² of each of (n, p) rows."""

@@ -20,15 +20,13 @@ RENEWAL, FEWEST_BETWEEN = 0.05, 25
 class RecentScores:
     """The latest scores, and their own ``law``, which is None while they follow the normal one.
 
-    Scores beyond a gap are taken for faults, and left out. With ``forget_faults`` they are left
-    out for good, so that a lasting fault never becomes the majority.
+    Scores beyond a gap are taken for faults, and left out.
     """
 
-    def __init__(self, *, forget_faults: bool) -> None:
+    def __init__(self) -> None:
         self.law: Tabulated | None = None
         self.due = FEWEST_SCORES  # rows to come before the law is chosen again
         self.rows: deque[Floats] = deque(maxlen=FEWEST_BETWEEN)
-        self._forget_faults = forget_faults
         self._scores = np.empty(0)
         self._new: list[float] = []
 
@@ -45,6 +43,4 @@ class RecentScores:
             if not has_rare_values(np.array(self.rows)):
                 usual = without_outliers(usual, normal)
             self.law = None if agrees_with(normal, usual) else empirical_law(usual)
-            if self._forget_faults:
-                self._scores = self._scores[self._scores <= usual[-1]]
         self.due = max(FEWEST_BETWEEN, int(RENEWAL * len(self._scores)))

@@ -90,9 +90,10 @@ class StreamDetector:
         self._size = None if window is None else int(window)
         self._alpha, self._exclude = check_alpha(alpha), bool(exclude_flagged)
         self._clip = bool(clip)
-        self._recent = RecentScores(forget_faults=self._exclude) if cutoff == "adaptive" else None
+        self._recent = RecentScores() if cutoff == "adaptive" else None
         self._window: Window | None = None
         self._scored = self._flagged = 0
+        self._after_flag = False
         self._columns: Labels | None = None
         self._screened = 0  # rows in the window that had to pass the cutoff to enter
         self._unscreened_ahead = 0
@@ -190,7 +191,10 @@ class StreamDetector:
             return Verdict(math.nan, math.nan, False)
         as_full = squared if rank == window.p else float(_as_full(squared, n, rank, window.p))
         verdict = self._verdict(squared, as_full, NewRow(n, window.p))
-        if recent is not None and was_settled:
+        # A run of flags that is kept out of the window must not raise the cutoff either.
+        in_fault = self._exclude and self._after_flag and verdict.flagged
+        self._after_flag = verdict.flagged
+        if recent is not None and was_settled and not in_fault:
             recent.record([as_full], NewRow(self._size or n + 1, window.p))
         return verdict
 

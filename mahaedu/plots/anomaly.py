@@ -53,16 +53,18 @@ def ellipse(detector: Detector, rows: Any, *, fitted: bool = False, ax: Axes | N
 
 
 def qq(detector: Detector, new: Any = None, *, ax: Axes | None = None) -> Any:
-    """Sorted D² against what the detector's law expects, for its baseline or for ``new`` rows.
+    """Sorted D² against what the normal law expects, for the baseline or for ``new`` rows.
 
-    Each of n independent clean rows falls inside the band 95% of the time.
+    The band holds each of n independent normal rows 95% of the time. A baseline's own distances
+    are not independent, and stay inside it more often.
     """
     scores = detector.baseline_scores if new is None else detector.score(new)
-    law, n = detector.baseline_law if new is None else detector.law, len(scores)
+    scores = scores.dropna()
+    law, n = detector.normal_laws[0 if new is None else 1], len(scores)
     if not n:
         raise ValueError("There are no rows to draw. Pass some as new.")
     scores = scores.sort_values("squared_distance", ascending=False)
-    ax = style.axes(ax, xlabel="D² expected of clean rows", ylabel="D² observed")
+    ax = style.axes(ax, xlabel="D² expected of normal rows", ylabel="D² observed")
     ranks = np.unique(np.geomspace(1, n, 200).round())
     low, high = (law.cutoff(betaincinv(ranks, n + 1 - ranks, q)) for q in (0.975, 0.025))
     ax.fill_between(law.cutoff((ranks - 0.5) / n), low, high, color=style.FAINT, linewidth=0)

@@ -1,6 +1,7 @@
 """The widgets of Part III: a cutoff ellipse, a robust ellipse, shrinkage, and a stream."""
 
 from functools import cache
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from mahaedu.anomaly import Detector, StreamDetector, laws
 from mahaedu.covariance.robust.corrections import KEPT_SHARE, reweighting_cutoff
 
 from .base import Widget
-from .values import Choice, Data, Integer, Number, Point, Switch
+from .values import Choice, Data, Integer, Number, Point, Switch, Value
 
 TRUTH = [[1, 0.7], [0.7, 1]]
 
@@ -230,8 +231,37 @@ class Shrinkage(Widget):
         )
 
 
+FAULTS = ["spike", "shift", "stuck"]
+STREAM_ROWS = 400
+
+
+class FaultList(Value):
+    """Pairs of a kind of fault and the row at which it starts."""
+
+    def __init__(self) -> None:
+        super().__init__(())
+        self.limits = {}
+        self.wanted = (
+            f'pairs such as ("spike", 200), of {", ".join(FAULTS)} and a row to {STREAM_ROWS}'
+        )
+
+    def read(self, value: object) -> tuple[tuple[str, int], ...] | None:
+        if not isinstance(value, list | tuple) or len(value) > STREAM_ROWS:
+            return None
+        pairs = []
+        for pair in value:
+            match pair:
+                case [str(kind), int(row)] if kind in FAULTS and 1 <= row <= STREAM_ROWS:
+                    pairs.append((kind, row))
+                case _:
+                    return None
+        return tuple(pairs)
+
+
 class Stream(Widget):
-    """Play the readings of two sensors through a sliding window, and inject a fault.
+    """Play the readings of two sensors through a sliding window, and inject faults.
+
+    The detector is the plain one: the F law, and no clipping.
 
     Parameters
     ----------
@@ -243,6 +273,8 @@ class Stream(Widget):
         One wild reading; a step that lasts 80 rows; or the second sensor frozen for 80 rows.
     fault_at : int
         The row at which it starts, counted from 1.
+    injected : sequence of (str, int)
+        Further faults, each with its first row. The buttons add to these.
     exclude_flagged : bool
 
     Examples
@@ -252,32 +284,41 @@ class Stream(Widget):
     """
 
     script = "stream.js"
-    time = Integer(150, 1, 400)
+    time = Integer(150, 1, STREAM_ROWS)
     window = Integer(40, 10, 100)
-    fault = Choice("shift", ["spike", "shift", "stuck"])
-    fault_at = Integer(110, 1, 400)
+    fault = Choice("shift", FAULTS)
+    fault_at = Integer(110, 1, STREAM_ROWS)
+    injected = FaultList()
     exclude_flagged = Switch(False)
     _clean = Data()
+    _one_sensor_cutoffs = Data()
     _faults = Data({"spike": [4, -4], "shift": [3, -2], "length": 80})
 
     def __init__(self, **values: Any) -> None:
-        super().__init__(_clean=normal_rows(400, 17), **values)
+        cutoffs = {size: laws.NewRow(size, 1).cutoff(0.01) for size in range(10, 101)}
+        super().__init__(_clean=normal_rows(STREAM_ROWS, 17), _one_sensor_cutoffs=cutoffs, **values)
 
     @property
     def rows(self) -> pd.DataFrame:
         """The readings so far, numbered from 1."""
-        rows, start = np.array(self._clean), self.fault_at - 1
-        faulty = rows[start : start + (1 if self.fault == "spike" else self._faults["length"])]
-        if self.fault == "stuck":
-            faulty[:, 1] = faulty[0, 1]
-        else:
-            faulty += self._faults[self.fault]
+        rows = np.array(self._clean)
+        for kind, start in sorted([(self.fault, self.fault_at), *self.injected], key=itemgetter(1)):
+            faulty = rows[start - 1 :][: 1 if kind == "spike" else self._faults["length"]]
+            if kind == "stuck":
+                faulty[:, 1] = faulty[0, 1]
+            else:
+                faulty += self._faults[kind]
         return _named(rows[: self.time]).set_axis(pd.RangeIndex(1, self.time + 1))
 
     @property
     def scores(self) -> pd.DataFrame:
         """Their scores, at alpha = 0.01."""
-        stream = StreamDetector(window=self.window, exclude_flagged=self.exclude_flagged)
+        stream = StreamDetector(
+            window=self.window,
+            cutoff="calibrated",
+            clip=False,
+            exclude_flagged=self.exclude_flagged,
+        )
         return stream.run(self.rows)
 
     def picture(self) -> plots.style.Picture:

@@ -275,3 +275,9 @@ def test_a_row_with_blanks_is_scored_on_the_rest_and_stays_out():
     assert stream.update([*X[40, :2], None]) == pytest.approx(tuple(want.iloc[0]))
     assert np.isnan(stream.update([None] * 3).p_value)
     assert_fresh(stream, X[:40])
+
+
+def test_exclusion_goes_on_flagging_a_lasting_shift_of_six_sds():
+    X = np.random.default_rng(0).standard_normal((2500, 2))
+    X[500:, 0] += 6
+    assert me.StreamDetector(window=200, exclude_flagged=True).run(X).flagged[500:].mean() > 0.99

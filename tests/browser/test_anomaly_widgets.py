@@ -65,8 +65,9 @@ def test_every_score_of_the_stream(show):
         for exclude in (False, True):
             got = shown(page, widget, fault=fault, exclude_flagged=exclude, time=400, window=30)
             scores = widget.scores
-            assert got[::2] == [f"{scores.squared_distance[400]:.2f}", str(scores.flagged.sum())]
-            steps = ui.call(page, "stream.js", "run", widget.rows.to_numpy().tolist(), 30, exclude)
+            assert got == [f"{scores.squared_distance[400]:.2f}", str(scores.flagged.sum())]
+            rows, alone = widget.rows.to_numpy().tolist(), widget._one_sensor_cutoffs["30"]
+            steps = ui.call(page, "stream.js", "run", rows, 30, exclude, alone)
             got = [step["squared"] for step in steps]
             np.testing.assert_allclose(got, scores.squared_distance, rtol=1e-7)
 
@@ -77,7 +78,28 @@ def test_the_stream_plays_takes_a_fault_and_pauses(show):
     page.wait_for_function("document.querySelector('.mahaedu-widget').model.get('time') > 152")
     page.get_by_role("button", name="Pause").click()
     paused = ui.values(page)["time"]
-    page.get_by_role("button", name="Inject the fault now").click()
+    page.get_by_role("button", name="Spike now").click()
     ui.settle(page)
-    assert ui.values(page)["fault_at"] == ui.values(page)["time"] == paused
-    assert f"Row {paused} is outside" in page.inner_text("main")
+    assert ui.values(page)["injected"] == [["spike", paused + 1]]
+    assert f"Row {paused + 1} is outside" in page.inner_text("main")
+
+
+def test_an_injected_fault_leaves_the_past_alone(show):
+    page = show(widget := me.widgets.Stream())
+    before = widget.scores
+    page.get_by_role("button", name="Stick now").click()
+    got = shown(page, widget, time=400, injected=ui.values(page)["injected"])
+    assert got[1] == str(widget.scores.flagged.sum())
+    np.testing.assert_allclose(widget.scores.squared_distance[:150], before.squared_distance)
+    assert page.get_by_role("button", name="Stick now").is_disabled()
+
+
+def test_the_stream_fits_on_a_phone(show):
+    assert show(me.widgets.Stream(), width=360).locator(".mw-live").bounding_box()["height"] < 640
+
+
+def test_the_robust_ellipse_explains_its_failures(show):
+    page = show(me.widgets.RobustEllipse(outliers=19))
+    assert "reweighting takes in 4" in page.inner_text("main")
+    ui.set_values(page, outliers=24)
+    assert "flags 16 of the other 16" in page.inner_text("main")

@@ -42,7 +42,8 @@ export default widget("Robust ellipse", (ui, state) => {
     const count = state.outliers;
     const rows = state._clean.map((row, i) => (i < count ? add(state._offsets[i], state.clump) : row));
     const raw = leastDeterminant(rows, h);
-    const fits = [fit(rows), fit(rows.filter((row) => raw.squared(row) <= keepWithin), factor)];
+    const kept = rows.filter((row) => raw.squared(row) <= keepWithin);
+    const fits = [fit(rows), fit(kept, factor)];
     const [classical, robust] = fits.map(({ squared }, k) => rows.map((row) => squared(row) > cutoffs[k]));
     const caught = (flags) => flags.slice(0, count).filter(Boolean).length;
 
@@ -56,11 +57,16 @@ export default widget("Robust ellipse", (ui, state) => {
     plane.handle("The clump of outliers", state.clump, (to) => (state.clump = to), options);
 
     const correlation = ({ S }) => format(S[0][1] / Math.sqrt(S[0][0] * S[1][1]));
-    ui.readout("Classical (dashed) flags", `${caught(classical)} of ${count}`, "euclidean");
-    ui.readout("MCD (solid) flags", `${caught(robust)} of ${count}`, "mahalanobis");
+    ui.readout("Clump rows outside the classical (dashed)", `${caught(classical)} of ${count}`, "euclidean");
+    ui.readout("Clump rows outside MCD (solid)", `${caught(robust)} of ${count}`, "mahalanobis");
     ui.readout("Classical correlation", correlation(fits[0]), "euclidean");
     ui.readout("MCD correlation", correlation(fits[1]), "mahalanobis");
-    const taken = raw.subset.filter((row) => rows.indexOf(row) < count).length;
-    ui.say(`Of the ${h} rows in MCD's subset, ${taken || "none"} ${taken > 1 ? "are" : "is"} from the clump.`);
+    const fromClump = (some) => some.filter((row) => rows.indexOf(row) < count).length;
+    const [inSubset, takenBack] = [fromClump(raw.subset), fromClump(kept)];
+    const others = robust.slice(count).filter(Boolean).length;
+    let story = `MCD's subset of ${h} has no row from the clump.`;
+    if (inSubset) story = `MCD's subset of ${h} has ${inSubset} from the clump, so MCD takes the clump for ordinary.`;
+    else if (takenBack) story += ` But reweighting takes in ${takenBack}, which stretches the solid ellipse.`;
+    ui.say(`${story} It flags ${others || "none"} of the other ${rows.length - count} rows.`);
   };
 });
