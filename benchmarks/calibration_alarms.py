@@ -139,8 +139,8 @@ baselines. The goals are 0.5 to 2, and at most 0.3; a miss is in bold. The last 
 `cutoff="calibrated"` flags at 1% in the first case. The cutoff's constants were chosen on the
 populations marked †, and not on the others.
 
-`Detector.fit(baseline)`, by the baseline's rows × columns, on {NEW_ROWS:,} new rows for each of 32 to 320
-baselines:
+`Detector.fit(baseline)`, by the baseline's rows × columns, on {NEW_ROWS:,} new rows for each of
+32 to 320 baselines:
 
 {markdown(table_rows(repeats))}
 
@@ -148,11 +148,12 @@ Real tables from statsmodels and scikit-learn, with 200 random rows as the basel
 
 {markdown(real_rows(repeats))}
 
-The other covariances, with the default cutoff:
+The other covariances, with the default cutoff. A baseline that MCD refuses is not counted.
 
 {markdown(estimator_rows(repeats))}
 
-`StreamDetector(window=...)`, on ten streams of {STREAM_ROWS:,} rows, counted from the first row scored:
+`StreamDetector(window=...)`, on ten streams of {STREAM_ROWS:,} rows, counted from the first
+row scored:
 
 {markdown(stream_rows(repeats))}
 

@@ -9,7 +9,11 @@ from tests.support.prose import numbers
 
 def test_distance_to_a_distribution(site):
     page = site.page("14")
-    assert "the χ² cutoff for 1% flags 8.1% of clean new rows" in page.prose
+    assert numbers(page, "cutoff for 1% flags #%") == [8.1]
+    expected, found = numbers(page, "D² = 1.1, expected #, found #")
+    assert found == pytest.approx(expected, rel=0.05)
+    assert numbers(page, "from 20.4 to #") == [11.4]
+    assert numbers(page, "#% of the points fall")[0] in (98, 99)
     assert numbers(page, "known: # fitted row: # new row: #") == [23.2, 20.1, 35.0]
     fitted, new, *own = numbers(
         page, "flags #% of fitted rows and #% of new ones. Their own cutoffs flag #% and #%"
@@ -19,7 +23,9 @@ def test_distance_to_a_distribution(site):
     assert own == pytest.approx([1, 1], abs=0.15)
     assert numbers(page, "No measurement is more than # SDs") == [1.3]
     assert numbers(page, "D² = #, D = #") == [20.4, 4.51]
-    assert numbers(page, "a detector set to 1% flags #%")[0] > 3
+    assert numbers(page, "flags up to #%")[0] > 4
+    low, high = numbers(page, "adaptive cutoff flags from #% to #%")
+    assert 0.5 <= low <= high <= 2
 
 
 def test_robust_covariance(site):
@@ -28,7 +34,8 @@ def test_robust_covariance(site):
     assert "0 of 30 found" in page.text
     n, h = numbers(page, "n = #, h = #:")
     assert h == (n + 2 + 1) // 2
-    assert "MCD flags 30 of the 30 strays" in page.prose
+    assert numbers(page, "MCD flags # of the 30") == [30]
+    assert numbers(page, "calibrated: # of 30 found adaptive: # of") == [8, 1]
     ours, theirs = re.search(r"best of 792: (\[.*?\]) the library: (\[.*?\])", page.text).groups()
     assert ours == theirs
     ours, theirs = numbers(page, "best log-determinant is #, and the library’s is #")
@@ -45,6 +52,9 @@ def test_shrinkage(site):
     page = site.page("16")
     assert "years flagged: 0 of 41" in page.text
     assert "[1982, 1983, 1997, 1998]" in page.text
+    assert numbers(page, "cutoff by hand #, by the library #") == [31.52, 31.52]
+    assert numbers(page, "1972 # False #") == [24.1, 2.2]
+    assert min(numbers(page, "1983 70.1 True #") + numbers(page, "1997 60.4 True #")) > 3
     ours, theirs = numbers(page, "NumPy #, library #")
     assert ours == theirs
     assert "intensity 0.0 The covariance is singular" in page.text
@@ -61,7 +71,13 @@ def test_shrinkage(site):
 
 def test_streams(site):
     page = site.page("17")
-    assert "about 100 times the truth after 10,000 rows" in page.prose
+    assert numbers(page, "about # times the truth") == [100]
+    assert numbers(page, "4 SDs: … first, # at last 6 SDs: … first, # at") == [0, 100]
+    assert numbers(page, "clip=False: # of … clip=True: # of") == [0, 4]
+    for kind in ("skewed", "autocorrelated"):
+        by_f, adaptive = numbers(page, f"{kind}: F law #%, adaptive #%")
+        assert by_f > 4
+        assert 0.5 <= adaptive <= 2
     assert numbers(page, "the exact update gives #,")[0] == pytest.approx(1, abs=0.05)
     assert "library: True refitting: True" in page.text
     assert numbers(page, "typically out by #%")[0] >= 1
