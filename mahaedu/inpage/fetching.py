@@ -70,8 +70,8 @@ def _wheels(folder: Path, wanted: tuple[str, ...] = (*PLATFORM, *WHEELS)) -> lis
 
 def _through_npm(folder: Path) -> list[bytes]:
     """Pyodide's makers publish it as an npm package."""
-    npm = [shutil.which("npm") or "npm", "pack", PYODIDE, "--ignore-scripts", "--fetch-retries=0"]
-    _run("npm", npm, folder)
+    options = ["--ignore-scripts", "--fetch-retries=0", "--fetch-timeout=60000"]
+    _run("npm", [shutil.which("npm") or "npm", "pack", PYODIDE, *options], folder)
     with tarfile.open(next(folder.glob("pyodide-*.tgz"))) as archive:
         return [file.read() for member in archive if (file := archive.extractfile(member))]
 

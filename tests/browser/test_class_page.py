@@ -1,11 +1,13 @@
 """Answering in the class page. The journey from there to a grade is in test_journey.py."""
 
+import hashlib
 import io
 import json
 from base64 import b64decode
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -15,6 +17,12 @@ from tests.support.course import RIGHT_FUNCTION, assignment_file, command, set_c
 
 LONG = 300_000
 FIRST, WRITTEN = "#question-1 [data-part=a] input", "#question-3 textarea"
+STORE = """([key, bytes]) => new Promise((resolve) => {
+  const request = indexedDB.open("mahaedu-class");
+  const record = { version: 1, sealed: new Uint8Array(bytes) };
+  request.onupgradeneeded = () => request.result.createObjectStore("answers").put(record, key);
+  request.onsuccess = () => resolve();
+})"""
 
 
 @pytest.fixture(scope="module")
@@ -162,6 +170,15 @@ def test_a_shared_computer_keeps_each_students_work_apart(opened):
     expect(sign_in(page, "s001").locator(WRITTEN)).to_have_value("")
     leave(page, "Close my questions")
     expect(sign_in(page, "s002").locator(WRITTEN)).to_have_value("Theirs")
+
+
+def test_work_stored_at_version_1_opens(course, open_page):
+    code = json.loads((course / "record.json").read_bytes())["copies"][0]["code"]
+    stretched = hashlib.pbkdf2_hmac("sha512", b"s001", code.encode(), 50_000)
+    sealed = bytes(12) + AESGCM(stretched[:32]).encrypt(bytes(12), b'{"text": "7/3"}', None)
+    page = open_page((course / "class.html").as_uri())
+    page.evaluate(STORE, [f"{stretched[32:48].hex()} 1 a", list(sealed)])
+    expect(sign_in(page, "s001").locator(FIRST)).to_have_value("7/3")
 
 
 def test_a_browser_that_cannot_save_says_so(course, open_page, tmp_path):

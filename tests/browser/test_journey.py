@@ -88,6 +88,8 @@ def test_chromium_under_a_sub_path(site, course, open_page):
         travel(InChromium(open_page("about:blank")), f"{address}/book", f"{address}/week1", course)
 
 
+# Selenium's class for WebKit calls a deprecated part of Selenium.
+@pytest.mark.filterwarnings("ignore:setting remote_server_addr:DeprecationWarning")
 @pytest.mark.parametrize("other", [firefox, webkit])
 def test_other_browsers(site, course, other):
     with served(book=site.folder, week1=course) as address, other() as driver:

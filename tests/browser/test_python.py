@@ -102,6 +102,8 @@ def test_code_stays_text_and_outlasts_a_reload(show):
     page.get_by_role("button", name="Reset").first.click()
     expect(page.get_by_role("textbox").first).to_have_value("x = 2\nprint(x * 3)")
     expect(page.get_by_text("The code has changed")).to_be_hidden()
+    page.get_by_role("button", name="Undo").click()
+    expect(page.get_by_role("textbox").first).to_have_value(text)
 
 
 @pytest.mark.parametrize("theme", ["light", "dark"])
@@ -130,7 +132,13 @@ def test_errors_stop_and_reset(show):
     expect(example.locator(".me-faulty")).to_have_text("print(y)")
     expect(example.locator(".me-output")).to_have_text("so far")
     expect(page.get_by_text("6 as built")).to_be_hidden()
-    run("import pandas", ".me-error", "pandas is not in the page")
+    run("import numpy.polynomial, pandas", ".me-error", "pandas is not in the page")
+
+    page.reload()
+    page.evaluate("Object.assign(mahaeduPython.limits, {seconds: 300, grace: 300})")
+    # The bytecode of this module can only be from before the reload.
+    found = "importlib.util.find_spec('numpy.polynomial').cached"
+    run(f"import importlib.util, os\nos.path.exists({found})", ".me-output", "True")
 
     run("while True: pass", ".me-state", "Running")
     example.get_by_role("button", name="Stop").click()

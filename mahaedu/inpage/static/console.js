@@ -55,6 +55,8 @@ function createConsole({ source, original, label, onInput, onRun, onReset }) {
     onRun: () => onRun?.(),
     onInput(text) {
       touch();
+      undo.hidden = true;
+      if (text.length >= MAX_SOURCE) show({ error: { message: `An editor holds at most ${MAX_SOURCE} characters.` } });
       onInput?.(text);
     },
   });
@@ -63,18 +65,21 @@ function createConsole({ source, original, label, onInput, onRun, onReset }) {
   const runButton = button("Run", () => onRun(), "me-run");
   runButton.hidden = !onRun;
   const reset = button("Reset", () => {
-    running?.abort();
+    running?.abort("reset");
+    const before = editor.area.value;
     editor.set(original);
     show({});
     onReset?.();
+    if (before !== original) Object.assign(undo, { hidden: false, onclick: () => editor.set(before) });
     reset.focus();
   });
+  const undo = Object.assign(button("Undo"), { hidden: true }); // A phone has no Ctrl+Z.
   const keys = `${onRun ? "Ctrl+Enter runs. " : ""}Tab indents; Esc, then Tab, leaves.`;
   const help = element("span", { className: "me-keys", id: `me-keys-${++consoles}` }, keys);
   editor.area.setAttribute("aria-describedby", help.id);
   const shifts = [button("Indent", () => editor.shift(true), "me-touch"), button("Outdent", () => editor.shift(false), "me-touch")];
   for (const shift of shifts) shift.onmousedown = (event) => event.preventDefault(); // or the keyboard closes
-  const bar = element("div", { className: "me-bar" }, runButton, reset, ...shifts, stop, meter, state, help);
+  const bar = element("div", { className: "me-bar" }, runButton, reset, undo, ...shifts, stop, meter, state, help);
   const root = element("div", { className: "mahaedu-editor" }, editor.root, bar, result);
 
   /** Call a job with the source and further arguments. Gives its value, or undefined if it did not finish. */
@@ -91,6 +96,7 @@ function createConsole({ source, original, label, onInput, onRun, onReset }) {
     stop.hidden = true;
     showStage(stage);
     root.removeAttribute("aria-busy");
+    if (mine.signal.reason === "reset") return undefined;
     show(reply);
     if (ran !== editor.area.value) editor.markLine();
     return reply.value;

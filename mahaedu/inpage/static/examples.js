@@ -29,6 +29,7 @@ function mountExample(cell, number) {
     async onRun() {
       const source = box.area.value;
       const finished = (await box.run("mahaedu.inpage.session.run_example")) !== undefined;
+      if (box.area.value === original && source !== original) return; // It has been reset meanwhile.
       // If the book's own code could not be run, its output is still right.
       built.hidden = finished || source !== original;
       shownFor = source;
@@ -41,7 +42,7 @@ function mountExample(cell, number) {
     },
   });
   box.root.append(stale);
-  input.replaceChildren(box.root);
+  input.replaceWith(box.root);
   compare();
 }
 

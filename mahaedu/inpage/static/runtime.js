@@ -104,7 +104,7 @@ async function runJob(job, args, { signal, onState }) {
     };
     const stillLoading = () => {
       rewind();
-      onState?.("Running… The first import of a package takes a while.");
+      onState?.("Running… A first import is slow.");
     };
     rewind();
     aborted.then(resolve);
