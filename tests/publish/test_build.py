@@ -258,7 +258,7 @@ def test_the_pdf_has_true_page_numbers_pictures_and_solutions(book, tmp_path):
     for title in ("1. First", "1.2. Exercises", "2. Second", "Solutions"):
         number = int(re.search(rf"{title} (\d+)", pages[1])[1])
         assert title in pages[number - 1]
-        assert pages[number - 1].endswith(str(number))
+        assert pages[number - 1].startswith(f"{number} ")
     bookmarks = {mark.title: mark for mark in pdf.outline if not isinstance(mark, list)}
     assert "2. Second" in pages[pdf.get_destination_page_number(bookmarks["2. Second"])]
     assert sum(len(page.images) for page in pdf.pages) == 2  # the figure and the widget

@@ -29,4 +29,4 @@ def test_a_formula_comes_with_its_words_and_an_author_may_choose():
     assert text.endswith("<p>where x is small.</p>")
     assert text.count("<strong>gap") == 1
     assert text.count("Background") < 20
-    assert "kept" in chosen.parts[0]
+    assert "kept" in chosen.parts[-1]

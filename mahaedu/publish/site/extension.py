@@ -3,6 +3,7 @@
 It is the whole build, so ``jupyter-book build book`` and ``mahaedu book`` give the same site.
 """
 
+import html
 import re
 import shutil
 from dataclasses import dataclass, field
@@ -109,8 +110,8 @@ def _configure(app: Sphinx, config: Config) -> None:
     config.nb_custom_formats = {".md": reader, ".ipynb": reader}
     bibliographies = sorted(Path(app.srcdir).glob("references/*.bib"))
     config.bibtex_bibfiles = [f"references/{path.name}" for path in bibliographies]
-    config.project = config.html_title = edition.title
-    config.html_theme_options["logo"]["text"] = edition.title
+    config.project = edition.title
+    config.html_title = config.html_theme_options["logo"]["text"] = html.escape(edition.title)
     config.html_context["first_look"] = is_first_look()
 
 

@@ -31,25 +31,29 @@ def cut(body: str) -> list[Slide]:
     for element in page.select(".headerlink, .source-file, .no-slide, .tag_no-slide"):
         element.extract()
     title = page.select("h1")[0]
-    opening = [block for block in title.find_next_siblings("p") if isinstance(block, Tag)]
-    asked = next((n for n, block in enumerate(opening[:2]) if "?" in block.get_text()), 0) + 1
-    slides = [Slide("title", title.decode_contents(), list(map(str, opening[:asked])))]
-    if opening[asked:]:
-        slides.append(Slide("text", "In this chapter", [str(opening[-1])]))
-    slides += _section("", [b for b in title.find_next_siblings() if b.name != "section"], False)
+    opening = [block for block in title.find_next_siblings() if block.name != "section"]
+    prose = [block for block in opening if block.name == "p"]
+    asked = next((n for n, block in enumerate(prose[:2]) if "?" in block.get_text()), 0) + 1
+    question, aims = prose[:asked], prose[asked:][-1:]
+    slides = [Slide("title", title.decode_contents(), list(map(str, question)))]
+    quoted = {sentence for block in question + aims for sentence in _sentences(block)}
+    slides += _section(slides[0].heading, opening, quoted)
+    slides += [Slide("text", "In this chapter", [str(block)]) for block in aims]
     for heading in page.select("h2, h3"):
         blocks = [block for block in heading.find_next_siblings() if block.name != "section"]
         if heading.get_text().endswith(_SUMMARY):
             slides.append(Slide("text", _SUMMARY, list(map(str, blocks))))
         elif not heading.get_text().endswith(_NOT_LECTURED):
-            slides += _section(heading.decode_contents(), blocks, True)
+            slides += _section(heading.decode_contents(), blocks, set())
     return slides
 
 
-def _section(heading: str, blocks: list[Tag], with_terms: bool) -> list[Slide]:
-    """Formulas and definitions gather on a slide until it is full. Anything else has its own."""
+def _section(heading: str, blocks: list[Tag], quoted: set[str]) -> list[Slide]:
+    """Formulas and definitions gather on a slide until it is full. Anything else has its own.
+
+    No sentence is shown twice: `quoted` collects those that have been.
+    """
     slides: list[Slide] = []
-    quoted: set[str] = set()
 
     def quote(sentences: list[str]) -> str:
         fresh = [sentence for sentence in sentences if sentence not in quoted]
@@ -70,7 +74,7 @@ def _section(heading: str, blocks: list[Tag], with_terms: bool) -> list[Slide]:
         if block.name == "p":
             lead_in = _lead_in(block) if after and _is_formula(after) else []
             terms = [sentence for sentence in _defining(block) if sentence not in lead_in]
-            if with_terms and (html := quote(terms)):
+            if html := quote(terms):
                 add_text(html, 0)
         elif _is_formula(block):
             goes_on = [sentence for sentence in following if sentence[0].islower()]
@@ -83,7 +87,7 @@ def _section(heading: str, blocks: list[Tag], with_terms: bool) -> list[Slide]:
         elif widget := block.select_one(".mahaedu-widget"):
             slides.append(Slide("widget", heading, [str(widget.parent)]))
         elif "tag_example" in classes or "tag_slide" in classes:
-            slides.append(Slide("example", heading, [str(block)]))
+            slides.append(Slide("example", heading, [quote(_sentences(before)[-1:]), str(block)]))
         elif figure := block if block.name == "figure" else block.select_one("figure"):
             slides.append(Slide("figure", heading, [str(figure)]))
         elif table and len(table.select("tr")) <= _ROWS:
@@ -132,13 +136,18 @@ def _sentences(block: Tag | None) -> list[str]:
     return [sentence.strip() for sentence in sentences if sentence.strip()]
 
 
-def _defining(block: Tag) -> Iterator[str]:
-    """The sentences that have a term in bold. A short one brings the next, which explains it."""
-    previous = ""
-    for sentence in _sentences(block):
-        if "<strong>" in sentence or ("<strong>" in previous and _length(previous) < _LINE / 2):
-            yield sentence
-        previous = sentence
+def _defining(block: Tag) -> list[str]:
+    """The sentences that have a term in bold, each with a neighbour if the two are short.
+
+    The one before says what "this" or "the result" is. A first sentence takes the second.
+    """
+    sentences, chosen = _sentences(block), set()
+    for n, sentence in enumerate(sentences):
+        if "<strong>" in sentence:
+            pair = range(len(sentences))[max(n - 1, 0) :][:2]
+            is_short = sum(_length(sentences[k]) for k in pair) <= _LEAD_IN
+            chosen |= set(pair) if is_short else {n}
+    return [sentences[n] for n in sorted(chosen)]
 
 
 def _lead_in(block: Tag | None) -> list[str]:

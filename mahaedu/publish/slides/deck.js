@@ -57,14 +57,27 @@ function fitText(slide) {
   }
 }
 
-// A widget redraws a frame after its size changes, so each size is tried in turn, largest first.
+// A widget redraws a frame after its size changes, so layouts are tried in turn. Each is magnified as
+// far as it fits, and the one with the larger panels is kept.
 async function fitWidget(slide) {
   const [frame, content] = slide.querySelectorAll(".frame, .content");
-  for (let tenths = 16; tenths >= 6; tenths--) {
-    slide.style.setProperty("--magnified", tenths / 10);
+  const layOut = async ({ beside, magnified }) => {
+    slide.classList.toggle("beside", beside);
+    slide.style.setProperty("--magnified", magnified);
     for (let frames = 0; frames < 3; frames++) await new Promise(requestAnimationFrame);
-    if (content.offsetHeight <= frame.clientHeight - 10 && !spills(frame)) return;
+  };
+  const area = (box) => box.getBoundingClientRect().width * box.getBoundingClientRect().height;
+  let best = { beside: true, magnified: 0.8, area: 0 };
+  for (const beside of [true, false]) {
+    for (const magnified of [1.6, 1.4, 1.3, 1.2, 1.1, 1, 0.9]) {
+      await layOut({ beside, magnified });
+      if (content.offsetHeight > frame.clientHeight - 10 || spills(frame)) continue;
+      const panels = [...slide.querySelectorAll(".mw-axes rect")].reduce((sum, box) => sum + area(box), 0);
+      if (panels * magnified > best.area) best = { beside, magnified, area: panels * magnified }; // larger text counts too
+      break;
+    }
   }
+  await layOut(best);
 }
 
 function fitScreen() {
