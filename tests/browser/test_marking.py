@@ -71,7 +71,10 @@ def mark_share(page):
         text = page.locator("article:focus-within .work").inner_text()
         points = worth(int(text.split()[1].rstrip(":")) if text.startswith("Answer") else 1)
         if points == 1:
-            page.keyboard.type("a" if has_comment else '1\t-1: say why, "briefly".')
+            page.keyboard.type("a" if has_comment else "1")
+            if not has_comment:
+                page.keyboard.press("Tab")
+                page.keyboard.insert_text('-1: say why, "briefly".')
             has_comment = True
         else:
             page.keyboard.type(str(points))

@@ -69,7 +69,7 @@ def marking_page(record: Record, results: Sequence[Result], marks: Sequence[Mark
         for tab, alike, card in _cards(result):
             # Those whose marks so far differ are not alike.
             so_far = [(row.points, row.comment) for row in card.decision.rows], card.decision.held
-            kept = cards[tab].setdefault(digest(alike, so_far), card)
+            kept = cards[tab].setdefault(digest(alike) + digest(so_far), card)
             kept.members.append((result.student, card.decision))
     tabs = {str(number): item for number, item in enumerate(record.items, start=1)}
     saved: dict[str, list[dict[str, str]]] = defaultdict(list)
