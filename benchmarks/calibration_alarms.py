@@ -12,7 +12,7 @@ import mahaedu as me
 from . import alarm_populations as populations
 from .alarm_populations import Population
 
-SIZES = [(200, 3), (200, 10), (1000, 5), (5000, 5)]
+SIZES = [(200, 3), (200, 10), (200, 50), (1000, 5), (5000, 5)]
 STREAMS = [(500, 3), (200, 8), (None, 3)]
 NEW_ROWS, STREAM_ROWS = 2000, 10_000
 
@@ -85,7 +85,7 @@ def estimator_rows(repeats: float) -> Iterator[list[str]]:
     for name, population in marked(tuned, {k: populations.UNTUNED[k] for k in others}).items():
         row = [name]
         for covariance, n, p in cases:
-            draw, count = partial(simulated, population, n, p), int(repeats * 24_000 / n)
+            draw, count = partial(simulated, population, n, p), int(repeats * 40_000 / n)
             row.append(cell(*detector_rates(draw, count, covariance=covariance)[0]))
         yield row
 
@@ -95,7 +95,7 @@ def stream_rows(repeats: float) -> Iterator[list[str]]:
 
     def rates(population: Population, size: int | None, p: int, **options: str) -> list[float]:
         rng = np.random.default_rng(17)
-        streams = (population(rng, STREAM_ROWS, p) for _ in range(max(int(repeats * 10), 1)))
+        streams = (population(rng, STREAM_ROWS, p) for _ in range(max(int(repeats * 20), 1)))
         scores = [me.StreamDetector(window=size, **options).run(rows) for rows in streams]
         return shares(np.concatenate([table.p_value.dropna() for table in scores]))
 
@@ -107,7 +107,7 @@ def stream_rows(repeats: float) -> Iterator[list[str]]:
 def power_rows(repeats: float) -> Iterator[list[str]]:
     distances = [3, 4, 5]
     yield ["Baseline", "Normal law kept", *(f"Moved by {distance}" for distance in distances)]
-    for n, p in SIZES[:3]:
+    for n, p in SIZES[:4]:
         rng, caught, kept = np.random.default_rng(14), [], []
         for _ in range(max(int(repeats * 300), 2)):
             baseline, new = rng.standard_normal((n, p)), rng.standard_normal((3, 200, p))
@@ -152,7 +152,7 @@ The other covariances, with the default cutoff. A baseline that MCD refuses is n
 
 {markdown(estimator_rows(repeats))}
 
-`StreamDetector(window=...)`, on ten streams of {STREAM_ROWS:,} rows, counted from the first
+`StreamDetector(window=...)`, on 20 streams of {STREAM_ROWS:,} rows, counted from the first
 row scored:
 
 {markdown(stream_rows(repeats))}

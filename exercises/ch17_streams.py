@@ -273,7 +273,7 @@ def write_the_update(draw: Draw) -> Question:
     tables = {n: draw.normal(5, 2, size=(n + 1, p)) for n, p in [(4, 2), (9, 3)]}
 
     def by_stream(n: int, *_: np.ndarray) -> np.ndarray:
-        stream = me.StreamDetector(window=None)
+        stream = me.StreamDetector(window=None, clip=False)
         for row in tables[n]:
             stream.update(row)
         return stream.covariance

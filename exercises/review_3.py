@@ -236,6 +236,12 @@ def pick_the_tool(draw: Draw) -> Question:
             "of clean new rows.",
             "chose-calibration",
         ),
+        "A cutoff from the ranks of held-out distances": (
+            "clean rows that are not normal",
+            "With 5,000 clean but strongly skewed baseline rows of 4 columns, a 1% cutoff flags 6% "
+            "of clean new rows.",
+            "chose-ranks",
+        ),
         "The MCD covariance": (
             "faults within the baseline",
             "About a fifth of 2,000 baseline rows are faulty, and almost nothing is flagged.",
@@ -267,7 +273,7 @@ def pick_the_tool(draw: Draw) -> Question:
             )
             for tool in chosen
         ),
-        hints=["Ask whether the baseline is too small, not clean, or out of date."],
+        hints=["Ask whether the baseline is too small, not normal, not clean, or out of date."],
         solution="\n\n".join(
             f"({letter}) **{tool}.** The trouble is {tools[tool][0]}."
             for letter, tool in zip("abc", chosen, strict=True)

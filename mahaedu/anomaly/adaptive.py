@@ -26,6 +26,9 @@ TOLERANCE = 1.7
 GAP_CHANCE = 1e-5
 #: However sure it is, a gap must also span this factor in D².
 GAP_SPAN = 1.3
+#: A higher held-out score means that the other rows have no variance in that row's direction, as
+#: when it is alone in its category. That says nothing about how far a new row may be.
+UNDEFINED = 1e9
 
 
 def agrees_with(law: Law, scores: Floats) -> bool:
@@ -50,7 +53,8 @@ def empirical_law(scores: Floats) -> Tabulated:
     power law, in which each halving of the chance multiplies the score by the same factor (Hill,
     1975). None of the highest few then counts for more than the tail predicts for its rank.
     """
-    n, highest_first = len(scores), scores[::-1]
+    n = max(np.count_nonzero(scores < UNDEFINED), FEWEST_SCORES // 2)
+    highest_first = scores[:n][::-1]
     few, k = math.ceil(0.4 * math.sqrt(n)), math.ceil(2 * math.sqrt(n))
     slope = max(_scaled_gaps(highest_first)[few : few + k].mean(), 1e-3)
 

@@ -18,6 +18,9 @@ from .fitting import Cutoff, Scorer, estimate_from, on_columns
 from .laws import Floats, Law, check_alpha
 from .scores import Correction, check_correction, flag_counts, score_table
 
+#: Each pattern of blanks costs a pass over the baseline. The results for this many are kept.
+PATTERNS_KEPT = 32
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Detector:
@@ -40,6 +43,7 @@ class Detector:
     _cutoff: Cutoff = field(kw_only=True)
     _baseline: Table = field(kw_only=True)
     _scorer: Scorer = field(kw_only=True)
+    _part_scorers: dict[bytes, Scorer] = field(default_factory=dict, init=False)
 
     @classmethod
     def fit(
@@ -254,8 +258,13 @@ class Detector:
         """The scorer for some columns: their part of the estimate, with laws chosen for them."""
         if present.all():
             return self._scorer
-        estimate = on_columns(self.estimate, present)
-        return Scorer.of(self._baseline.values[:, present], estimate, self._cutoff)
+        scorer = self._part_scorers.get(present.tobytes())
+        if scorer is None:
+            estimate = on_columns(self.estimate, present)
+            scorer = Scorer.of(self._baseline.values[:, present], estimate, self._cutoff)
+            if len(self._part_scorers) < PATTERNS_KEPT:
+                self._part_scorers[present.tobytes()] = scorer
+        return scorer
 
     def _score_whole_rows(self, rows: Floats) -> tuple[Floats, Floats]:
         squared = self._scorer.squared_distances(rows)

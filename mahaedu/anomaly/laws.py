@@ -77,14 +77,14 @@ class FittedRow:
 class NewRow:
     """p(n² - 1)/(n(n - p)) × F(p, n - p): a row that is not among the n behind the estimate.
 
-    ``n`` may be an array, as in a growing window.
+    ``n`` and ``p`` may be arrays, with an entry for each row of a stream.
 
     >>> print(NewRow(n=50, p=10).cutoff(0.01).round(2))
     34.99
     """
 
     n: Any
-    p: int
+    p: Any
 
     def p_value(self, squared: Any) -> Any:
         size = self.n - 1 / self.n

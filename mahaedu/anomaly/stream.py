@@ -1,6 +1,7 @@
 """`StreamDetector`: score each row against the rows just before it."""
 
 import math
+from collections.abc import Sized
 from numbers import Integral
 from typing import Literal, NamedTuple
 
@@ -24,6 +25,8 @@ MAX_COLUMNS = 2000
 MAX_CELLS = 100_000_000
 #: From this many rows for each column, one row more or less hardly changes the law of D².
 SETTLED = 10
+#: After this many rows in a row with blanks, a sensor is taken to be switched off.
+LONG_BLANK = 25
 
 
 class Verdict(NamedTuple):
@@ -39,7 +42,8 @@ class StreamDetector:
 
     Rows go unscored until the window is full. A sensor that has been stuck for the whole window
     is left out of D², and the row in which it moves again has an infinite D². A row with blanks is
-    measured on the columns it has, and does not enter the window.
+    measured on the columns it has, and stays out of the window. Once 25 such rows have come in
+    succession they do enter, with each blank sensor counted as stuck.
 
     Parameters
     ----------
@@ -94,6 +98,8 @@ class StreamDetector:
         self._window: Window | None = None
         self._scored = self._flagged = 0
         self._after_flag = False
+        self._blank_run = 0  # rows with blanks since the last whole one
+        self._stand_ins = np.empty(0)  # the values at which blank sensors are held
         self._columns: Labels | None = None
         self._screened = 0  # rows in the window that had to pass the cutoff to enter
         self._unscreened_ahead = 0
@@ -182,7 +188,7 @@ class StreamDetector:
         """Score a row that has every column, and take it in."""
         n, was_ready, was_settled = window.count, window.is_ready, self._is_settled(window)
         squared, rank = self._screen(window, values) if self._exclude else window.step(values)
-        recent = self._recent
+        recent, self._blank_run = self._recent, 0
         if recent is not None:
             recent.rows.append(values.copy())
         if not was_ready:
@@ -204,6 +210,16 @@ class StreamDetector:
         present = ~np.isnan(values)
         if present.all():
             return self._step(window, values)
+        verdict = self._score_part(window, values, present)
+        if present.any():
+            self._blank_run += 1
+            if self._blank_run == LONG_BLANK:
+                self._stand_ins = window.summary()[0] if window.count else np.zeros(window.p)
+            if self._blank_run > LONG_BLANK and not (self._exclude and verdict.flagged):
+                window.step(np.where(present, values, self._stand_ins))
+        return verdict
+
+    def _score_part(self, window: Window, values: Floats, present: np.ndarray) -> Verdict:
         if not (window.is_ready and present.any()):
             return Verdict(math.nan, math.nan, False)
         n, (center, scatter) = window.count, window.summary()
@@ -222,7 +238,7 @@ class StreamDetector:
 
     def _run(self, window: Window, rows: Floats) -> tuple[Floats, Floats]:
         """`_step` for many rows. The distances come first, as they do not depend on the law."""
-        p, recent = window.p, self._recent
+        p, recent, self._blank_run = window.p, self._recent, 0
         squared, ranks, sizes = window.run(rows)
         as_full, short = squared.copy(), ranks < p
         as_full[short] = _as_full(squared[short], sizes[short], ranks[short], p)
@@ -246,15 +262,15 @@ class StreamDetector:
         """Whether the scores from here on have one law, and so can be compared."""
         return window.is_ready and (self._size is not None or window.count >= SETTLED * window.p)
 
-    def _plain_row(self, row: ArrayLike) -> np.ndarray | None:
+    def _plain_row(self, row: object) -> np.ndarray | None:
         """The usual row as floats, without the cost of `read_table`; None for any other."""
         if self._window is None:
             return None
         if type(row) is dict and self._columns is not None:
             row = [row.get(name) for name in self._columns]
-        elif type(row) is pd.Series and tuple(row.index.tolist()) == self._columns:
+        elif isinstance(row, pd.Series) and tuple(row.index.tolist()) == self._columns:
             row = row.to_numpy()
-        elif getattr(row, "_fields", ()) == self._columns:
+        elif isinstance(row, tuple) and getattr(row, "_fields", ()) == self._columns:
             row = tuple(row)
         return plain_row(row, self._window.p)
 
@@ -331,11 +347,11 @@ def _as_full(squared: ArrayLike, n: ArrayLike, rank: ArrayLike, p: int) -> Float
     return NewRow(n, p).cutoff(NewRow(n, np.maximum(rank, 1)).p_value(squared))
 
 
-def _length(row: ArrayLike) -> int:
+def _length(row: object) -> int:
     """How many values a first row has."""
     if isinstance(row, pd.DataFrame | np.ndarray) and row.ndim == 2:
         return row.shape[1]
-    return len(row) if pd.api.types.is_list_like(row) and hasattr(row, "__len__") else 1
+    return len(row) if pd.api.types.is_list_like(row) and isinstance(row, Sized) else 1
 
 
 def _check_size(size: int | None, p: int) -> None:

@@ -1,14 +1,14 @@
 """Where the tuned code in ``robust/_large`` and ``streaming/_large`` takes over, and its sizes.
 
-These set speed and memory. ``python -m benchmarks.covariance_thresholds`` times the plain and the
-tuned code on each side of a switch, and each size against a quarter and four times its value.
+``python -m benchmarks.covariance_thresholds`` times each at a quarter and four times its value.
 """
 
-#: Rows × columns up to which MCD uses its plain search, which then takes under about 15 ms.
+#: Rows × columns up to which MCD uses its plain search. Wider or longer, the tuned one is quicker.
 PLAIN_MCD_CELLS = 400
-#: Subsets × rows up to which MCD tries every subset: all tables of up to 16 rows.
+#: Subsets × rows up to which MCD tries every subset: up to 16 rows, a few ms spent on certainty.
 ENUMERATED_CELLS = 200_000
-#: Rows × products of columns that the tuned MCD search tabulates. Beyond it, it samples rows.
+#: Rows × products of columns that the tuned MCD search tabulates. Beyond it, it samples rows;
+#: a smaller sample is a little quicker, and gives a worse start.
 MCD_TABLE_CELLS = 700_000
 
 #: Rows up to which a sliding window takes a table one row at a time, unless the window is long.

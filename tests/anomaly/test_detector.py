@@ -238,3 +238,9 @@ def test_the_remedy_for_a_constant_column_works(covariance):
     with pytest.raises(me.SingularCovarianceError, match="Leave") as fault:
         me.Detector.fit(frame().assign(d=1), covariance=covariance)
     assert "ledoit_wolf" not in str(fault.value)
+
+
+@pytest.mark.parametrize("covariance", ["sample", "ledoit_wolf"])
+def test_rows_alone_in_their_category_do_not_switch_the_detector_off(covariance):
+    X = np.column_stack([frame(), np.eye(200)[:, :12]])
+    assert me.Detector.fit(X, covariance=covariance).score([50] + [0] * 14).flagged.item()

@@ -133,7 +133,9 @@ def test_the_default_keeps_its_rate_on_other_populations(name):
     assert np.mean(np.less(p_values, 0.001)) <= 0.003
 
 
-@pytest.mark.parametrize("name", ["Log-normal", "t(5)", "One 5% binary column", "AR(0.99)", "Random walk"])
+@pytest.mark.parametrize(
+    "name", ["Log-normal", "t(5)", "One 5% binary column", "AR(0.99)", "Random walk"]
+)
 def test_the_default_keeps_its_rate_on_other_streams(name):
     rng, draw = np.random.default_rng(5), populations.TUNED_STREAMS[name]
     flags = [me.StreamDetector().run(draw(rng, 10_000, 4)).flagged[500:] for _ in range(4)]

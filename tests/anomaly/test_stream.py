@@ -281,3 +281,12 @@ def test_exclusion_goes_on_flagging_a_lasting_shift_of_six_sds():
     X = np.random.default_rng(0).standard_normal((2500, 2))
     X[500:, 0] += 6
     assert me.StreamDetector(window=200, exclude_flagged=True).run(X).flagged[500:].mean() > 0.99
+
+
+@pytest.mark.parametrize("start", [0, 300])
+def test_a_sensor_that_goes_blank_does_not_freeze_the_window(start):
+    X = mixed(1500, 3) + np.linspace(0, 30, 1500)[:, None]
+    X[start:, 1], X[1400, 0] = np.nan, 100
+    flagged = me.StreamDetector(window=100).run(X).flagged
+    assert flagged[1400]
+    assert flagged[500:].mean() < 0.04

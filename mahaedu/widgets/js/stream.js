@@ -104,7 +104,7 @@ export default widget("Stream", (ui, state) => {
       chart.text([start + 1, RANGE[1]], kind, "highlight", [4, -14]);
     }
     chart.line(steps.map((step, i) => [i + 1, i < state.time ? step.cutoff : cutoff]), "mahalanobis");
-    chart.text([last, cutoff], `cutoff ${format(now.cutoff, 1)}`, "mahalanobis", [-4, 10]);
+    chart.text([last, cutoff], `cutoff ${format(cutoff, 1)}`, "mahalanobis", [-4, 10]);
     chart.points(past.filter((step) => !step.flagged).map((step) => step.at), "control", 1.6);
     chart.points(alarms.map((step) => step.at), "flagged", 3);
     chart.line([[state.time, RANGE[0]], [state.time, RANGE[1]]], "reference");
