@@ -32,11 +32,11 @@ REAL = {
 
 
 class Sample(NamedTuple):
-    """Covariates, with any discrete one last, and an index of them that drives the outcomes."""
+    """Covariates, with any discrete one last, and the sum of them that drives the outcomes."""
 
     covariates: pd.DataFrame
     treated: np.ndarray
-    index: np.ndarray
+    signal: np.ndarray
 
 
 class Outcomes(NamedTuple):
@@ -83,30 +83,30 @@ def _real_table(name: str) -> pd.DataFrame:
 
 
 def constant(sample: Sample) -> Outcomes:
-    mean = sample.index + sample.treated
+    mean = sample.signal + sample.treated
     return Outcomes(np.ones(len(mean)), lambda rng: mean + rng.standard_normal(len(mean)))
 
 
 def varying(sample: Sample) -> Outcomes:
-    """The effect rises with the index, and the noise with both the index and treatment."""
-    effects = 1 + sample.index
+    """The effect rises with the signal, and the noise with both the signal and treatment."""
+    effects = 1 + sample.signal
     mean, sd = (
-        2 * sample.index + effects * sample.treated,
-        0.5 + expit(sample.index) + sample.treated,
+        2 * sample.signal + effects * sample.treated,
+        0.5 + expit(sample.signal) + sample.treated,
     )
     return Outcomes(effects, lambda rng: mean + sd * rng.standard_normal(len(mean)))
 
 
 def skewed(sample: Sample) -> Outcomes:
     """Like earnings: a fifth are zero, the rest are gamma, and treatment adds 30% to the mean."""
-    base = np.exp(0.3 * np.clip(sample.index, -3, 3))
+    base = np.exp(0.3 * np.clip(sample.signal, -3, 3))
     mean, n = base * (1 + 0.3 * sample.treated), len(base)
     return Outcomes(0.3 * base, lambda rng: mean * (rng.random(n) < 0.8) * rng.gamma(2, 0.625, n))
 
 
 def binary(risk: float, odds_ratio: float, sample: Sample, slope: float = 0.5) -> Outcomes:
     """A logistic risk, with this mean in the absence of treatment."""
-    logit = slope * np.clip(sample.index, -3, 3)
+    logit = slope * np.clip(sample.signal, -3, 3)
     logit += brentq(lambda shift: expit(logit + shift).mean() - risk, -20, 20)
     without, treated = expit(logit), expit(logit + np.log(odds_ratio))
     risks = np.where(sample.treated, treated, without)
@@ -114,7 +114,7 @@ def binary(risk: float, odds_ratio: float, sample: Sample, slope: float = 0.5) -
 
 
 def bent(sample: Sample) -> Outcomes:
-    mean = sample.index + sample.index**2 + sample.treated
+    mean = sample.signal + sample.signal**2 + sample.treated
     return Outcomes(np.ones(len(mean)), lambda rng: mean + rng.standard_normal(len(mean)))
 
 

@@ -63,19 +63,46 @@ def causallib(data: pd.DataFrame) -> float:
     return (outcomes[1] - outcomes[0]).mean()
 
 
-def causalinference(data: pd.DataFrame) -> float:
+def causalinference(data: pd.DataFrame, **options: Any) -> float:
     from causalinference import CausalModel
 
     x = data[covariates(data)].to_numpy()
     model = CausalModel(data["y"].to_numpy(), data["treat"].to_numpy(), x)
-    model.est_via_matching(weights="maha")
+    model.est_via_matching(weights="maha", **options)
     return model.estimates["matching"]["att"]
 
 
-def ours_with_mean_covariance(data: pd.DataFrame) -> float:
+def mean_covariance(data: pd.DataFrame) -> Any:
     """causalinference and causallib average the two arms' covariances, each with divisor n."""
     arms = [arm[covariates(data)].cov(ddof=0) for _, arm in data.groupby("treat")]
-    return ours(data, "nearest", replace=True, covariance=sum(arms) / 2)
+    return sum(arms) / 2
+
+
+def ours_with_mean_covariance(data: pd.DataFrame) -> float:
+    return ours(data, "nearest", replace=True, covariance=mean_covariance(data))
+
+
+def corrected(n_treated: int, n_control: int, p: int) -> Job:
+    """The default effect. Every peer matches with replacement, corrects, and gives an error."""
+
+    def ours_corrected(data: pd.DataFrame, **options: Any) -> float:
+        return our_design(data, "nearest", replace=True, **options).effect("y").estimate
+
+    return Job(
+        f"Matching, bias correction and its error, {n_treated:,} × {n_control:,}, p = {p}",
+        partial(study, n_treated, n_control, p),
+        ours_corrected,
+        {
+            "statspai": lambda data: (
+                statspai(data, method="nnmatch", estimand="ATT", bias_adjust=True).estimate
+            ),
+            "causalinference": partial(causalinference, bias_adj=True),
+        },
+        {"Matching": "corrected"},
+        counterparts={
+            "causalinference": lambda data: ours_corrected(data, covariance=mean_covariance(data))
+        },
+    )
 
 
 def greedy(n_treated: int, n_control: int, p: int, goal: float) -> Job:
@@ -182,6 +209,8 @@ JOBS = {
         {},
         {"MatchIt": "balance"},
     ),
+    "corrected-small": corrected(50, 150, 4),
+    "corrected": corrected(2_000, 10_000, 8),
     "errors": Job(
         "Matching with Abadie-Imbens errors, 2,000 × 10,000, p = 8",
         MEDIUM,

@@ -30,6 +30,9 @@ peers <- list(
   abadie_imbens = function() {
     Match(data$y, data$treat, data[x], Weight = 2, distance.tolerance = 1e-12)$est
   },
+  corrected = function() {
+    Match(data$y, data$treat, data[x], Weight = 2, BiasAdjust = TRUE, distance.tolerance = 1e-12)$est
+  },
   scores = function() max(mahalanobis(data, colMeans(data), cov(data))),
   mcd = function() covMcd(data)$crit
 )

@@ -117,8 +117,10 @@ class Design(MatchedStudy):
 
         The standard error is that of Abadie and Imbens, with the weights of the correction. It
         allows for reused matches, for the noise in the fitted slopes, and for effects that vary.
-        An outcome of 0 or 1 gets a score interval, which holds with few events. No interval
-        allows for an unmeasured confounder, or for a badly bent outcome where overlap is poor.
+        An outcome of 0 or 1 gets a score interval, which holds with few events. With the
+        correction, so does any two-valued outcome, or one that is at its least in nine rows of
+        ten, such as a rare count. No interval allows for an unmeasured confounder, or for a badly
+        bent outcome where overlap is poor.
 
         Parameters
         ----------

@@ -15,7 +15,7 @@ import pandas as pd
 from mahaedu import __version__
 from mahaedu.matching import Design
 from mahaedu.matching.balance.left_out import compare_left_out
-from mahaedu.matching.balance.terms import columns_of
+from mahaedu.matching.balance.terms import columns_of, is_date
 
 from . import matching
 from .matching.units import plane_columns
@@ -117,7 +117,7 @@ def write(
         threshold=THRESHOLD,
         widest_ratio=WIDEST_RATIO,
         ecdf_limit=ecdf_limit,
-        dates=_date_columns(design),
+        dates={str(name) for name in columns_of(design) if is_date(design.study.data, name)},
         denominator=DENOMINATORS[denominator],
         figures=list(_figures(design, options)) if design.weights.any() else [],
         left_out=list(_left_out(design)),
@@ -186,13 +186,6 @@ def _left_out(design: Design) -> Iterator[dict[str, Any]]:
                     "compared": compared.loc[widest],
                     "more_terms": len(compared) > MOST_NAMED,
                 }
-
-
-def _date_columns(design: Design) -> set[str]:
-    """The terms that are dates, which a study counts in days from 1970."""
-    kinds = {name: pd.api.types.infer_dtype(design.study.data[name]) for name in columns_of(design)}
-    dates = ("date", "datetime", "datetime64", "period")
-    return {str(name) for name, kind in kinds.items() if kind in dates}
 
 
 def _figures(design: Design, options: dict[str, Any]) -> Iterator[Illustration]:

@@ -6,6 +6,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 import mahaedu as me
+from mahaedu.plots import matching
 
 MARKUP = '<b id="mine">{{ 7 * 7 }} & $x$</b>'
 
@@ -107,7 +108,9 @@ def test_everyone_who_left_is_named_by_arm_and_id_and_described(tmp_path):
 
     assert "arm is “drug”" in " ".join(page.header.text.split())
     assert "Every unit" not in page.text
-    assert rows(page.select("table")[1])["seen (days)"][:4] == ["2021-04-01"] * 2 + ["2021-04-02"] * 2
+    assert (
+        rows(page.select("table")[1])["seen (days)"][:4] == ["2021-04-01"] * 2 + ["2021-04-02"] * 2
+    )
     old = data[(data["age"] >= 45) & (data["arm"] == "drug")]
     assert len(old) > 200
     listed = {part.summary.text: part.p.text for part in page.select("details")}
@@ -116,3 +119,12 @@ def test_everyone_who_left_is_named_by_arm_and_id_and_described(tmp_path):
     kept, left, gap, known = rows(page.select_one(".left-out"))["age"]
     assert float(left) == pytest.approx(old["age"].sum() / (len(old) + 1), abs=0.01)
     assert (float(kept) < 45, float(gap) > 1, int(known)) == (True, True, len(old) + 1)
+
+
+def test_figures_show_dates_as_dates():
+    days = np.random.default_rng(0).integers(0, 2000, 40)
+    data = pd.DataFrame({"treat": [0, 1] * 20, "x": range(40)})
+    data["seen"] = pd.Timestamp("2018") + pd.to_timedelta(days, unit="D")
+    design = me.Study(data, treatment="treat", covariates=["seen", "x"]).nearest()
+    for figure in (matching.distributions(design, ["seen"]), matching.pairs(design, ["seen", "x"])):
+        assert "2020" in [label.get_text() for label in figure.axes[0].get_xticklabels()]

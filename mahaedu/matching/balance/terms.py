@@ -36,6 +36,11 @@ def is_numeric(column: pd.Series) -> bool:
     return not isinstance(column.dtype, pd.CategoricalDtype)
 
 
+def is_date(data: pd.DataFrame, name: Hashable) -> bool:
+    """Whether a column holds dates, which `read` turns into days from 1970."""
+    return pd.api.types.infer_dtype(data[name]) in ("date", "datetime", "datetime64", "period")
+
+
 def columns_of(design: MatchedStudy) -> list[Hashable]:
     """The covariates, and any other column that the design constrains."""
     options = design.options

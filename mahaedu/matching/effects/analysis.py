@@ -132,4 +132,5 @@ def _result(
         adjustment=estimate.adjustment,
         scale=options.scale,
         level=options.level,
+        rare_events=options.bias_correction is not False and options.adjust is False,
     )

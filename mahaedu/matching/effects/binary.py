@@ -8,6 +8,7 @@ surprising *if that effect were true*, and keeps the effects for which they woul
 from dataclasses import dataclass
 from math import exp, inf, isnan, log, nan, sqrt
 
+import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import brentq
 
@@ -18,10 +19,29 @@ EVENTS_TO_TRUST = 5
 #: A ratio whose logarithm is beyond this is reported as 0 or as infinite.
 LARGEST_LOG = 15
 TINY = 1e-12
+#: An outcome is treated as rare events if at most this share of it is above its least value.
+RARE = 0.1
 
 
 def is_binary(y: NDArray) -> bool:
     return bool(((y == 0) | (y == 1)).all())
+
+
+def as_events(y: NDArray) -> tuple[float, float] | None:
+    """For an outcome that is like a 0/1 one, its least value and the size of a step up.
+
+    That is an outcome with just two values, or one that is nearly always at its least, such as a
+    rare count or cost. The step Σz²/Σz, where z is the excess over the least, gives z/step the
+    variance of a 0/1 outcome with the same mean.
+
+    >>> as_events(np.array([1, 2, 2])), as_events(np.array([0] * 30 + [1, 3]))
+    ((1.0, 1.0), (0.0, 2.5))
+    """
+    excess = y - y.min()
+    events = excess[excess > 0]
+    if not len(events) or (np.ptp(events) > 0 and len(events) > RARE * len(y)):
+        return None
+    return float(y.min()), float(events @ events / events.sum())
 
 
 def contrast(treated: float, control: float, scale: str) -> float:
@@ -52,6 +72,7 @@ class Risks:
     control: float
     n_treated: float
     n_control: float
+    step: float = 1.0  # what an event is worth, in the outcome's units
 
     @classmethod
     def weighted(
@@ -108,7 +129,7 @@ class Risks:
             if start != bound and excess(bound) > 0:
                 end = brentq(excess, start, bound, xtol=1e-10) if excess(start) < 0 else start
                 ends[side] = exp(end) if ratio else end
-        return ends[0], ends[1]
+        return ends[0] * self.step, ends[1] * self.step
 
     def log_se(self, scale: str) -> float:
         """The standard error of the logarithm of a ratio, by the delta method."""

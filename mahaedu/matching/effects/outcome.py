@@ -101,7 +101,7 @@ def read_terms(study: Study, terms: Sequence[str] | None, outcome: str) -> pd.Da
 def read_subgroups(design: MatchedStudy, by: Outcome, outcome: str) -> pd.Series:
     """Each row's subgroup, as a categorical whose levels are those that some focal row has."""
     study, focal = design.study, design.matches.count > 0
-    column = _aligned(study, by, "by")
+    column = _aligned(study, by, "the grouping in by=")
     if column is None:
         (name,) = require_names([by], study.data.columns, "by", "the columns")
         if name in (outcome, study.treatment):

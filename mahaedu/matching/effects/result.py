@@ -11,7 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import stdtr, stdtrit
 
-from .binary import Risks, contrast, is_binary
+from .binary import Risks, as_events, contrast, is_binary
+
+OF_0_OR_1 = "an outcome of 0 or 1"
 
 
 class Variance(NamedTuple):
@@ -57,8 +59,8 @@ class Effect:
     notes : tuple of str
         What the standard error leaves out, and any rule that had to be applied.
     risks : Risks or None
-        For an outcome of 0 or 1, what ``ci`` and ``p_value`` are computed from. The interval is
-        then a score interval, and need not have the estimate at its middle.
+        For an outcome made of events, what ``ci`` and ``p_value`` are computed from. The interval
+        is then a score interval, and need not have the estimate at its middle.
 
     Examples
     --------
@@ -143,8 +145,9 @@ class Effect:
             if not self.adjustment.startswith("none"):
                 rows.append(("Uncorrected", shown(self.unadjusted)))
             means = self.treated_mean, self.control_mean
-            treated, control = (f"{x:.3g}" if self.risks else shown(x) for x in means)
-            label = "Risk" if self.risks else "Mean"
+            are_risks = self.method.endswith(OF_0_OR_1)
+            treated, control = (f"{x:.3g}" if are_risks else shown(x) for x in means)
+            label = "Risk" if are_risks else "Mean"
             rows.append((label, f"{treated} with treatment, {control} without"))
         return [
             *rows,
@@ -186,24 +189,42 @@ def summarise(
     adjustment: str,
     scale: str,
     level: float,
+    rare_events: bool = False,
 ) -> Effect:
-    """The `Effect` for two weighted means, the treated's first, and their difference's variance."""
-    binary = is_binary(y[~np.isnan(y)])
+    """The `Effect` for two weighted means, the treated's first, and their difference's variance.
+
+    With ``rare_events``, an outcome that is merely like a 0/1 one also gets a score interval.
+    """
+    known = y[~np.isnan(y)]
+    binary = is_binary(known)
     if scale != "difference" and not binary:
-        other = y[~np.isnan(y) & (y != 0) & (y != 1)][0]
         raise ValueError(
             f"scale={scale!r} is for an outcome of 0 or 1, but {outcome!r} has the value "
-            f"{other:g}. Recode it, or leave out scale=."
+            f"{known[(known != 0) & (known != 1)][0]:g}. Recode it, or leave out scale=."
         )
+    events = (0.0, 1.0) if binary else as_events(known) if rare_events else None
+    least, step = events or (0.0, 1.0)
+    if events and least + step < known.max() and max(means) > least + step / 2:
+        events = None  # rare over all, but common in one arm
+
     notes, method, se, risks = variance.notes, variance.method, sqrt(variance.value), None
-    if binary:
-        if min(means) < -1e-9 or max(means) > 1 + 1e-9:
-            notes += ("The correction took a risk outside 0 to 1, and it was set to that limit.",)
-        means, plain_means = _as_risks(means), _as_risks(plain_means)
+    if events:
+        shares = [(mean - least) / step for mean in means]
+        if min(shares) < -1e-9 or max(shares) > 1 + 1e-9:
+            notes += (
+                "The correction took a mean beyond the outcome's range. It is set to the end.",
+            )
+        treated, control = map(_as_risk, shares)
+        means = least + step * treated, least + step * control
         if not isnan(se):
-            risks = Risks.weighted(means, weights, variance.value, variance.df)
-            method += "; score interval for an outcome of 0 or 1"
+            spread = variance.value / step**2
+            risks = replace(
+                Risks.weighted((treated, control), weights, spread, variance.df), step=step
+            )
+            method += f"; score interval for {OF_0_OR_1 if binary else 'events'}"
             se = se if scale == "difference" else risks.log_se(scale)
+    if binary:
+        plain_means = _as_risk(plain_means[0]), _as_risk(plain_means[1])
     effect = Effect(
         outcome=outcome,
         estimand=estimand,
@@ -221,16 +242,15 @@ def summarise(
         scale=scale,
         risks=risks,
     )
-    if risks is not None and se < 1e-12:  # no events is not certainty
+    if risks is not None and se < 1e-12 * step:  # no events is not certainty
         low, high = effect.ci if scale == "difference" else np.log(effect.ci)
         return replace(effect, se=float(high - low) / (2 * effect._critical))
     return effect
 
 
-def _as_risks(means: tuple[float, float]) -> tuple[float, float]:
-    """The means within 0 to 1, and exactly 0 or 1 where only rounding says otherwise."""
-    treated, control = (0.0 if p < 1e-12 else 1.0 if p > 1 - 1e-12 else p for p in means)
-    return treated, control
+def _as_risk(p: float) -> float:
+    """The value within 0 to 1, and exactly 0 or 1 where only rounding says otherwise."""
+    return 0.0 if p < 1e-12 else 1.0 if p > 1 - 1e-12 else p
 
 
 def effective_count(variances: NDArray) -> float:

@@ -15,7 +15,7 @@ from mahaedu.matching.balance.terms import columns_of, is_numeric, read
 from mahaedu.matching.options import require_count
 from mahaedu.plots import style
 
-from .labels import ARMS, STAGES, known, legend, short
+from .labels import ARMS, STAGES, dates_if_so, known, legend, short
 
 #: Designs in a Love plot. Orange and blue are kept for the arms.
 LOOKS = [(style.GREEN, "D"), (style.PURPLE, "s"), (style.GOLD, "P"), (style.INK, "v")]
@@ -170,6 +170,7 @@ def distributions(design: Design, columns: Sequence[Hashable] | None = None) -> 
             draw = _bars if values.dtype == object else _steps
             marks = draw(ax, values, stage, gap)
             style.axes(ax, xlabel=short(name))
+            dates_if_so(ax.xaxis, design, name)
         style.axes(panels[0], ylabel="Share" if values.dtype == object else "Share at or below")
     for ax, title in zip(grid[0], STAGES, strict=True):
         style.axes(ax, title=title)

@@ -4,9 +4,11 @@ from collections.abc import Hashable, Sequence
 from typing import Any
 
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 
 from mahaedu.matching import Design
-from mahaedu.matching.balance.terms import columns_of
+from mahaedu.matching.balance.terms import columns_of, is_date
 from mahaedu.matching.columns import require_names
 from mahaedu.plots import style
 
@@ -16,6 +18,14 @@ STAGES = ("Before matching", "After matching")
 
 def known(design: Design, columns: Sequence[Hashable]) -> list[Hashable]:
     return list(require_names(columns, columns_of(design), "columns", "the covariates"))
+
+
+def dates_if_so(axis: Axis, design: Design, name: Hashable) -> None:
+    """Label the axis with dates if the column holds them. Matplotlib too counts days from 1970."""
+    if is_date(design.study.data, name):
+        locator = AutoDateLocator()
+        axis.set_major_locator(locator)
+        axis.set_major_formatter(ConciseDateFormatter(locator))
 
 
 def legend(ax: Axes, marks: list[Any], names: list[str]) -> None:

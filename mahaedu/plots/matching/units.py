@@ -13,7 +13,7 @@ from mahaedu.matching import Design
 from mahaedu.matching.balance.terms import is_numeric, read
 from mahaedu.plots import style
 
-from .labels import ARMS, known, legend, short
+from .labels import ARMS, dates_if_so, known, legend, short
 
 MOST_POINTS = 1_000
 MOST_LINKS = 200
@@ -71,6 +71,8 @@ def pairs(
             x, y = points[rows & shown].T
             if len(x):
                 marks[label] = ax.scatter(x, y, s=size, linewidths=0.7, **kind)
+    for axis, column in zip((ax.xaxis, ax.yaxis), names, strict=True):
+        dates_if_so(axis, design, column)
     across, up = points.std(axis=0)
     ax.set_aspect(across / up if across and up else "auto")
     if not (shown.all() and all_links):

@@ -74,7 +74,7 @@ def test_a_corrected_risk_stays_between_0_and_1(study_of):
     design = study_of([(5, 0), (6, 1), (7, 0)], [(0, 1), (1, 0), (2, 0)]).optimal()
     result = design.effect("y")
     assert (result.control_mean, result.estimate) == pytest.approx((0, 1 / 3))
-    assert "set to that limit" in result.notes[0]
+    assert "set to the end" in result.notes[0]
 
 
 def test_weighting_treats_risks_alike(study):
@@ -82,3 +82,19 @@ def test_weighting_treats_risks_alike(study):
     assert low < -0.02 < 0.02 < high
     ratio = weighted_effect(study, study.data["y"] > 1, scale="risk_ratio")
     assert ratio.estimate == pytest.approx(ratio.treated_mean / ratio.control_mean)
+
+
+def test_the_coding_of_two_values_changes_only_the_units():
+    design = ten_pairs(2, 0)
+    events = design.study.data["y"]
+    as_risk, recoded = design.effect(events), design.effect(1 + 100 * events)
+    assert recoded.ci == pytest.approx(100 * np.array(as_risk.ci))
+    assert (recoded.p_value, recoded.treated_mean) == pytest.approx((as_risk.p_value, 21))
+
+
+def test_an_outcome_that_only_a_small_arm_has_is_not_rare():
+    data = me.datasets.normal_study(20, 400).data
+    design = me.Study(data, treatment="treat", covariates=["x1"]).nearest()
+    y = data["treat"] * (10 + data["x2"])
+    result = design.effect(y)
+    assert (result.estimate, np.mean(result.ci)) == pytest.approx([y[:20].mean()] * 2)

@@ -1,87 +1,145 @@
-"""Default 95% intervals contain the truth 93% to 97% of the time.
+"""95% intervals contain the truth about 95% of the time. The manual has a much larger table.
 
-With 1,500 samples the Monte Carlo error of a coverage is 0.6 points.
+With 1,000 intervals the Monte Carlo error of a coverage is 0.7 points.
 """
 
 from functools import partial
 
+import causaldata
 import numpy as np
+import pandas as pd
 import pytest
+from scipy.special import expit
+from sklearn.neighbors import KNeighborsRegressor
+from sklearn.tree import DecisionTreeRegressor
 
 import mahaedu as me
+from benchmarks import calibration_effects as calibration
 from mahaedu.datasets import normal_study, strata_study
 from mahaedu.matching.effects import weighted_effect
 
+pytestmark = pytest.mark.slow
+
 UNEVEN = {"effect_slope": 1, "treated_noise": 2}
-plain = partial(normal_study, 100, 300, p=1)
-uneven = partial(plain, **UNEVEN)
-several = partial(normal_study, 100, 300, p=3, **UNEVEN)
-apart = partial(normal_study, 150, 300, p=6, shift=0.8)
+one = partial(normal_study, 60, 180, p=1, **UNEVEN)
+several = partial(normal_study, 80, 200, p=3, **UNEVEN)
+apart = partial(normal_study, 100, 200, p=6, shift=0.8)
 groups = partial(strata_study, 400, effect_slope=8, treated_noise=2)
 tiny_groups = partial(strata_study, 500, strata=100, treated_noise=2)
+DEFAULT, PLAIN = {}, {"bias_correction": False}
 
-# The population, the design with its options, and the options of the analysis.
+# The population, the design with its options, and the analyses that should cover.
 CASES = {
-    "replacement": (plain, "nearest", {"replace": True}, {}),
-    "replacement, uneven": (uneven, "nearest", {"replace": True, "ratio": 3}, {}),
-    "replacement, ATC": (uneven, "nearest", {"replace": True, "estimand": "ATC"}, {}),
-    "replacement, ATE": (uneven, "nearest", {"replace": True, "estimand": "ATE"}, {}),
-    "replacement, tied": (groups, "nearest", {"replace": True}, {}),
-    "replacement, corrected": (several, "nearest", {"replace": True}, {"bias_correction": True}),
-    "greedy pairs": (plain, "nearest", {}, {}),
-    "optimal pairs, uneven": (uneven, "optimal", {}, {}),
-    "pairs, corrected": (several, "nearest", {}, {"bias_correction": True}),
-    "full": (uneven, "full", {}, {}),
-    "full, ATE": (uneven, "full", {"estimand": "ATE"}, {}),
-    "full, tied": (groups, "full", {"estimand": "ATE"}, {}),
-    "full, corrected": (several, "full", {}, {"bias_correction": True}),
-    "full, corrected, poor overlap": (apart, "full", {}, {"bias_correction": True}),
-    "full, adjusted, poor overlap": (apart, "full", {}, {"adjust": True}),
-    "strata": (groups, "exact", {}, {}),
-    "strata, ATE": (groups, "exact", {"estimand": "ATE"}, {}),
-    "strata of one": (tiny_groups, "exact", {}, {}),
-}
-ON_A_SCORE = {
-    "replacement": (several, "nearest", {"replace": True, "distance": "logit"}, {}),
-    "subclasses": (partial(several, shift=0.3), "subclassify", {"subclasses": 12}, {}),
+    "replacement": (one, "nearest", {"replace": True, "ratio": 3}, [DEFAULT, PLAIN]),
+    "replacement, ATE": (one, "nearest", {"replace": True, "estimand": "ATE"}, [DEFAULT, PLAIN]),
+    "replacement, tied": (groups, "nearest", {"replace": True}, [DEFAULT]),
+    "pairs": (one, "optimal", {}, [DEFAULT, PLAIN]),
+    "full": (one, "full", {}, [DEFAULT, PLAIN]),
+    "full, poor overlap": (apart, "full", {}, [DEFAULT, {"adjust": True}]),
+    "strata, ATE": (groups, "exact", {"estimand": "ATE"}, [DEFAULT]),
+    "strata of one": (tiny_groups, "exact", {}, [DEFAULT]),
+    "on a score": (several, "nearest", {"replace": True, "distance": "logit"}, [DEFAULT]),
+    "subclasses, ATC": (several, "subclassify", {"estimand": "ATC"}, [DEFAULT]),
 }
 
 
-def coverage(simulate, analyse, samples=1500):
+def coverage(simulate, analyse, samples=1000):
+    """For each effect that ``analyse`` returns, the share of its intervals that cover."""
     hits = []
     for seed in range(samples):
         sim = simulate(seed=seed)
-        effect = analyse(me.Study(sim.data, treatment="treat", covariates=sim.covariates))
-        hits.append(effect.covers(getattr(sim, effect.estimand.lower())))
-    return np.mean(hits)
+        effects = analyse(me.Study(sim.data, treatment="treat", covariates=sim.covariates))
+        hits.append([effect.covers(getattr(sim, effect.estimand.lower())) for effect in effects])
+    return np.mean(hits, axis=0)
 
 
-def matching(method, options, analysis):
-    return lambda study: getattr(study, method)(**options).effect("y", **analysis)
+def matching(method, options, analyses):
+    def analyse(study):
+        design = getattr(study, method)(**options)
+        return [design.effect("y", **analysis) for analysis in analyses]
+
+    return analyse
 
 
 @pytest.mark.parametrize("name", CASES)
 def test_intervals_cover(name):
     simulate, *how = CASES[name]
-    assert 0.93 <= coverage(simulate, matching(*how)) <= 0.97
+    assert coverage(simulate, matching(*how)) == pytest.approx(0.95, abs=0.02)
 
 
-@pytest.mark.parametrize("name", ON_A_SCORE)
-def test_intervals_on_an_estimated_score_are_not_too_short(name):
-    simulate, *how = ON_A_SCORE[name]
-    assert coverage(simulate, matching(*how), samples=1000) >= 0.93
+def test_weighting_covers():
+    def analyse(study):
+        return [weighted_effect(study, "y", estimand=estimand) for estimand in ("ATT", "ATE")]
+
+    assert coverage(partial(several, p=2), analyse) == pytest.approx(0.95, abs=0.02)
 
 
-@pytest.mark.parametrize("estimand", ["ATT", "ATE"])
-def test_weighting_covers(estimand):
-    analyse = partial(weighted_effect, outcome="y", estimand=estimand)
-    assert 0.93 <= coverage(partial(several, p=2), analyse) <= 0.97
+@pytest.mark.parametrize("method", ["nearest", "optimal", "full"])
+def test_with_five_covariates_the_default_covers_and_the_plain_interval_does_not(method):
+    rng, hits = np.random.default_rng(1), []
+    for _ in range(25):
+        data = pd.DataFrame(rng.standard_normal((400, 5)))
+        index = data.sum(axis=1).to_numpy() / np.sqrt(5)
+        treated = rng.random(400) < expit(0.7 * index - 1)
+        study = me.Study(data.assign(t=treated), treatment="t", covariates=range(5))
+        design = getattr(study, method)()
+        for y in index + treated + rng.standard_normal((24, 400)):
+            hits.append([design.effect(y, **options).covers(1) for options in (DEFAULT, PLAIN)])
+    default, plain = np.mean(hits, axis=0)
+    assert plain < 0.85 < 0.92 < default < 0.98
 
 
-def test_strata_need_the_between_term_for_a_population():
-    assert coverage(groups, matching("exact", {}, {"target": "sample"}), samples=400) < 0.92
+@pytest.mark.parametrize(
+    ("method", "options"), [("nearest", {"replace": True}), ("subclassify", {})]
+)
+def test_rare_events_on_real_covariates_raise_few_false_alarms(method, options):
+    data = causaldata.black_politicians.load_pandas().data
+    covariates = ["medianhhincom", "blackpercent", "leg_democrat"]
+    study = me.Study(data, treatment="leg_black", covariates=covariates)
+    design, rng = getattr(study, method)(**options), np.random.default_rng(2)
+    outcomes = rng.random((500, len(data))) < 0.02
+    for analysis in (DEFAULT, PLAIN):
+        assert (
+            0.01 < np.mean([design.effect(y, **analysis).p_value < 0.05 for y in outcomes]) < 0.07
+        )
+    costs = outcomes * rng.gamma(2, 500, outcomes.shape)
+    assert 0.01 < np.mean([design.effect(y).p_value < 0.05 for y in costs]) < 0.07
 
 
-def test_clustering_full_matching_is_too_wide_when_effects_vary():
-    clustered = matching("full", {"estimand": "ATE"}, {"variance": "clustered"})
-    assert coverage(groups, clustered, samples=400) > 0.98
+@pytest.mark.parametrize("scale", ["risk_ratio", "odds_ratio"])
+def test_ratios_cover(scale):
+    rng, hits = np.random.default_rng(3), []
+    for _ in range(30):
+        sample = calibration.mixed(600, 3, rng)
+        data = sample.covariates.assign(t=sample.treated)
+        design = me.Study(data, treatment="t", covariates=range(3)).nearest(replace=True)
+        without, with_it = (expit(sample.signal + shift) for shift in (-2, -1.3))
+        p1, p0 = with_it[sample.treated].mean(), without[sample.treated].mean()
+        truth = p1 / p0 * (1 if scale == "risk_ratio" else (1 - p0) / (1 - p1))
+        for y in rng.random((20, 600)) < np.where(sample.treated, with_it, without):
+            hits.append(design.effect(y, scale=scale).covers(truth))
+    assert 0.92 < np.mean(hits) < 0.98
+
+
+@pytest.mark.parametrize("model", [DecisionTreeRegressor(random_state=0), KNeighborsRegressor(20)])
+def test_a_model_that_overfits_or_oversmooths_still_covers(model):
+    analyse = matching("nearest", {}, [{"bias_correction": model}])
+    assert 0.92 <= coverage(partial(normal_study, 100, 130, p=4), analyse, samples=300) <= 0.98
+
+
+def test_subgroups_cover():
+    hits = []
+    for seed in range(400):
+        data = several(seed=seed).data
+        study = me.Study(data, treatment="treat", covariates=["x1", "x2", "x3"])
+        table = study.nearest(replace=True).effect("y", by=data["x2"] > 0.5)
+        hits.extend((table["low"] < 2.5) & (table["high"] > 2.5))
+    assert 0.93 < np.mean(hits) < 0.98
+
+
+def test_the_manuals_table_marks_and_explains_a_miss(monkeypatch):
+    bent = calibration.POPULATIONS[-1]
+    monkeypatch.setattr(calibration, "POPULATIONS", [bent])
+    text = calibration.section(repeats=0.1)
+    assert f"| {bent.title} | bent | **" in text
+    assert "greedy ATT" in next(line for line in text.splitlines() if "leaves a bias" in line)
