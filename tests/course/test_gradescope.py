@@ -12,7 +12,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.course import Notebook, assignment_file, command, set_course
+from mahaedu.course.lms import gradescope
+from tests.support.course import Notebook, PageFile, assignment_file, command, set_course
 
 is_root = sys.platform == "linux" and os.geteuid() == 0
 needs_root = pytest.mark.skipif(not is_root, reason="Gradescope runs its scripts as root")
@@ -68,10 +69,11 @@ def layout():
         yield root, course, tools, environment
 
 
-def submit(layout, notebook, email):
+def submit(layout, notebook, email, name="work.ipynb", **user):
     root, _, _, environment = layout
-    notebook.save(root / "submission" / "work.ipynb")
-    metadata = json.dumps({"users": [{"email": email}]})
+    shutil.rmtree(root / "submission", ignore_errors=True)
+    notebook.save(root / "submission" / name)
+    metadata = json.dumps({"users": [{"email": email, **user}]})
     (root / "submission_metadata.json").write_text(metadata, encoding="utf-8")
     subprocess.run(["bash", root / "run_autograder"], env=environment, check=True)
     return json.loads((root / "results" / "results.json").read_text(encoding="utf-8"))
@@ -93,10 +95,41 @@ def test_a_student_is_found_by_email_and_sees_no_score_before_publication(layout
 @pytest.mark.parametrize(
     ("email", "reason"), [("s002@example.org", "classmate"), ("x@example.org", "not on the roster")]
 )
-def test_what_cannot_be_graded_gets_no_score(layout, email, reason):
+def test_what_cannot_be_graded_scores_0_and_says_why(layout, email, reason):
     results = submit(layout, Notebook.of(layout[1], "s001").solve(), email)
-    assert list(results) == ["output"]
+    assert results["score"] == 0
     assert reason in results["output"]
+
+
+@needs_root
+@pytest.mark.parametrize("user", [{"sid": "S002"}, {"name": "Student 002"}], ids=str)
+def test_a_page_file_from_another_address(layout, user):
+    work = PageFile(layout[1], "s002").solve()
+    assert submit(layout, work, "alias@example.org", "a.json", **user)["score"] == 8
+
+
+@needs_root
+def test_a_pdf_scores_0_and_says_what_to_hand_in(layout):
+    work = PageFile(layout[1], "s002")
+    work.bytes = lambda: b"%PDF-1.7"
+    results = submit(layout, work, "s002@example.org", "work.pdf")
+    assert results["score"] == 0
+    assert "Hand in your own work" in results["output"]
+
+
+@needs_root
+def test_a_missing_import_costs_only_its_own_question(layout):
+    code = "import not_installed\ndef norm(z):\n    return not_installed.norm(z)"
+    work = PageFile(layout[1], "s001").solve().put(3, "a", source=code)
+    results = submit(layout, work, "s001@example.org", "a.json")
+    assert results["score"] == 5
+    assert results["tests"][-1]["name"] == "Question 3 (needs review)"
+
+
+def test_a_fault_of_the_graders_still_gives_a_score(tmp_path):
+    results = gradescope.results(tmp_path)
+    assert results["score"] == 0
+    assert "the grader failed" in results["output"]
 
 
 @needs_root

@@ -1,25 +1,52 @@
-"""The instructor guide's files and commands, run as written, and the ready assignments."""
+"""The manual's commands for instructors, run as written, and the ready assignments."""
 
+import json
 import re
 import shlex
 
 import pytest
 
+from mahaedu import practice
 from mahaedu.content import BOOK
 from mahaedu.course import files, ready_assignments
-from mahaedu.course.grading import whole_class as grading
+from mahaedu.course.answers.page_file import blank_file
+from mahaedu.course.answers.results import saved_source
+from mahaedu.course.assigning.plan import read_assignment
+from mahaedu.course.exams.answers import share
 from mahaedu.course.record import Record
-from tests.support.course import Notebook, command, grades, roster_file, rows
+from mahaedu.practice.page.functions import in_page, starting_code
+from tests.support.course import Notebook, command, grades, roster_file
 
-GUIDE = (BOOK / "manual" / "instructor-guide.md").read_text(encoding="utf-8")
+READY = {name: read_assignment(path) for name, path in ready_assignments().items()}
 
 
-def blocks(language):
-    return re.findall(rf"```{language}\n(.*?)```", GUIDE, re.DOTALL)
+def page(name):
+    return (BOOK / "manual" / f"{name}.md").read_text(encoding="utf-8")
+
+
+def blocks(name, language):
+    return re.findall(rf"```{language}\n(.*?)```", page(name), re.DOTALL)
+
+
+def model_page_file(record, copy):
+    """What the class page saves for the model answers."""
+
+    def answer(part):
+        if part.kind != "function":
+            return {"text": part.answer}
+        source = starting_code(part).replace(part.starter, part.source)
+        return saved_source(source, part.name, part.cases)
+
+    answers = {
+        str(number): {letter: answer(part) for letter, part in question.parts.items()}
+        for number, question in enumerate(copy.questions(), start=1)
+        if question
+    }
+    blank = blank_file(record.title, copy.code, copy.student, copy.questions())
+    return json.dumps(blank | {"answers": answers}).encode()
 
 
 def model_notebook(course, copy):
-    """A copy filled in with its model answers."""
     notebook = Notebook(course / "release" / copy.file)
     for number, question in enumerate(copy.questions(), start=1):
         if question is None:
@@ -33,49 +60,98 @@ def model_notebook(course, copy):
     return notebook.run_functions()
 
 
-def test_the_guide_goes_from_roster_to_grades(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    course, (roster, overrides) = tmp_path / "week1", blocks("text")
-    (tmp_path / "roster.csv").write_text(roster, encoding="utf-8")
-    (tmp_path / "week1.toml").write_text(blocks("toml")[0], encoding="utf-8")
-    for line in "".join(blocks("bash")).splitlines():
+def run(tmp_path, lines):
+    for line in lines:
         program, *arguments = shlex.split(line)
         assert program == "mahaedu"
-        if line.endswith("submissions.zip"):
-            work = model_notebook(course, Record.load(course).copies[0]).bytes()
-            (tmp_path / "submissions.zip").write_bytes(files.zipped({"work.ipynb": work}))
-        if "--solutions" in arguments:
-            (row,) = rows(course / "marks.csv")
-            marked = files.csv_file([list(row), list((row | {"points": "2"}).values())])
-            (course / "marks.csv").write_bytes(marked + overrides.partition("\n")[2].encode())
-        if arguments[0] == "grade":
-            arguments.append("--trust-code")  # It counts only on a machine with no sandbox.
-        command(*arguments, code=1 if "check" in arguments else 0)
-    assert [row["score"] for row in grades(course).values()] == ["8.5", "0"]
-    assert "Worked solution" in (course / "feedback" / "s001.html").read_text(encoding="utf-8")
-    assert (course / "autograder.zip").is_file()
-    assert len(list((tmp_path / "quiz" / "release").glob("*.ipynb"))) == 3
+        if "submissions.zip" in arguments:
+            record = Record.load(tmp_path / "week1")
+            work = {"work.json": model_page_file(record, record.copies[0])}
+            (tmp_path / "submissions.zip").write_bytes(files.zipped(work))
+        command(*arguments)
 
 
-@pytest.mark.parametrize("name", ready_assignments())
+@pytest.fixture
+def lines(tmp_path, monkeypatch):
+    """The guide's commands, in a folder with the guide's files."""
+    monkeypatch.chdir(tmp_path)
+    texts = [*blocks("instructor-guide", "text"), *blocks("instructor-guide", "toml")]
+    for name, text in zip(["roster.csv", "course.toml", "week2.toml"], texts, strict=True):
+        (tmp_path / name).write_text(text, encoding="utf-8")
+    return "".join(blocks("instructor-guide", "bash")).splitlines()
+
+
+def test_week_1_takes_two_commands(tmp_path, lines):
+    run(tmp_path, lines[:2])
+    assert [row["score"] for row in grades(tmp_path / "week1").values()] == ["20", ""]
+    feedback = (tmp_path / "week1" / "feedback" / "s001.html").read_text(encoding="utf-8")
+    assert "Worked solution" in feedback
+    named = re.findall(r"`(?:week1/)?(\w+\.(?:html|json)|grades.csv)`", page("instructor-guide"))
+    assert [name for name in named if not (tmp_path / "week1" / name).exists()] == []
+
+
+@pytest.mark.slow
+def test_every_other_command_runs_as_written(tmp_path, lines):
+    others = "".join(blocks("course-systems", "bash") + blocks("exams", "bash")).splitlines()
+    run(tmp_path, [line for line in lines + others if " grade " not in line])
+    for name in ("quiz.xml", "quiz.zip", "midterm/keys/key-3.pdf", "week2/class.zip"):
+        assert (tmp_path / name).is_file()
+    chapters = sorted(path.name[:2] for path in (tmp_path / "site" / "chapters").glob("*.html"))
+    assert chapters == ["01", "02", "05"]
+
+
+@pytest.mark.parametrize("chapter", range(1, 21))
+def test_a_chapters_assignment_is_its_own_and_can_be_done_in_the_page(chapter):
+    bank, items = practice.load(), READY[f"chapter{chapter}"].items
+    questions = [bank[item.exercise].draw(1) for item in items]
+    assert sum(item.points for item in items) == 20
+    assert all(q.chapter == chapter or q.id.startswith("review") for q in questions)
+    parts = [part for question in questions for part in question.parts.values()]
+    assert all(map(in_page, parts))
+    assert [part.kind for part in parts].count("function") == 1
+    # An exercise that loads data or calls the library would send the student to a notebook.
+    assert not [q.id for q in questions if "`me." in q.prompt and q.kind != "function"]
+
+
+@pytest.mark.parametrize(("name", "points", "last"), [("midterm", 50, 10), ("final", 100, 20)])
+def test_a_sample_exam_can_be_sat_and_added_up_on_paper(name, points, last):
+    bank, items = practice.load(), READY[name].items
+    assert sum(item.points for item in items) == points
+    for item in filter(lambda item: item.exercise, items):
+        question = bank[item.exercise].draw(1)
+        assert question.chapter <= last
+        assert "function" not in question.kind
+        assert "`" not in question.prompt
+        assert all(2 * each % 1 == 0 for each in share(item.points, question.parts).values())
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", READY)
 def test_model_answers_earn_full_marks_in_a_ready_assignment(name, tmp_path):
     course = tmp_path / "course"
-    command("assign", name, "--roster", roster_file(tmp_path, 3), "--out", course)
+    command("assign", name, "--roster", roster_file(tmp_path, 2), "--out", course)
     record = Record.load(course)
-    for copy in record.copies:
-        command("check", model_notebook(course, copy).save(tmp_path / "in" / copy.file))
-    command("grade", course, tmp_path / "in", "--solutions", "--trust-code")
+    command("check", model_notebook(course, record.copies[0]).save(tmp_path / "in" / "a.ipynb"))
+    (tmp_path / "in" / "b.json").write_bytes(model_page_file(record, record.copies[1]))
+    command("grade", course, tmp_path / "in", "--solutions")
     automatic = sum(item.points for item in record.items if item.exercise)
-    assert [float(row["points_so_far"]) for row in grades(course).values()] == [automatic] * 3
-    for page in (course / "feedback").iterdir():
-        assert "<code>\\" not in page.read_text(encoding="utf-8")  # LaTeX that was not converted
+    assert [float(row["points_so_far"]) for row in grades(course).values()] == [automatic] * 2
+    for feedback in (course / "feedback").iterdir():
+        assert "<code>\\" not in feedback.read_text(encoding="utf-8")  # LaTeX left unconverted
 
 
-@pytest.mark.parametrize("name", ["part1", "part2", "part3"])
-def test_two_commands_give_final_grades_with_no_sandbox(name, tmp_path, monkeypatch):
-    monkeypatch.setattr(grading, "bubblewrap", lambda seconds: None)
-    course = tmp_path / "course"
-    command("assign", name, "--roster", roster_file(tmp_path, 1), "--out", course)
-    work = model_notebook(course, Record.load(course).copies[0]).save(tmp_path / "work.ipynb")
-    command("grade", course, work)
-    assert grades(course)["s001"]["score"] == "16"
+def test_each_schedule_teaches_what_a_chapter_needs_before_it_and_sets_what_exists():
+    text = page("teaching")
+    listed = re.findall(r"^\| \{numref\}.*?\| (.*?) \|", text, re.MULTILINE)
+    needs = {n: set(map(int, re.findall(r"\d+", cell))) for n, cell in enumerate(listed, start=1)}
+    assert len(needs) == 20
+    for schedule in text.partition("## The chapters")[0].split("### ")[1:]:
+        taught = set()
+        for week, chapters, names in re.findall(r"^\| (\d.*?) \| (.*?) \| (.*)", schedule, re.M):
+            if "," in week:  # One of several routes through the second week.
+                taught &= {1, 2, 3, 4, 5}
+            for chapter in map(int, re.findall(r"\d+", chapters)):
+                assert needs[chapter] <= taught, (week, chapter)
+                taught.add(chapter)
+            assert set(re.findall("`(.*?)`", names)) <= READY.keys()
+    assert taught == needs.keys()

@@ -7,10 +7,8 @@ import secrets
 
 from mahaedu.cache import cache_folder
 from mahaedu.course import files
-from mahaedu.course.assigning.plan import Assignment, bank_of
+from mahaedu.course.assigning.plan import Assignment
 from mahaedu.practice import Exercise, Question
-
-__all__ = ["bank_of", "private_seed", "variants"]
 
 # An exercise with few variants is taken to have no more after this many repeats in a row.
 _REPEATS = 20

@@ -12,14 +12,14 @@ from pypdf import PdfReader, PdfWriter
 
 from mahaedu._input.wording import did_you_mean
 from mahaedu.course import files
-from mahaedu.course.assigning.plan import Assignment, read_assignment
+from mahaedu.course.assigning.plan import Assignment, bank_of, read_assignment
 from mahaedu.course.templating import render
 from mahaedu.practice import Question
 from mahaedu.printing import find_browser, print_pdf
 from mahaedu.progress import Progress, silent
 
 from . import answers, key
-from .drawing import bank_of, private_seed
+from .drawing import private_seed
 
 MAX_VERSIONS = 200
 VERSION = 1

@@ -9,7 +9,7 @@ from typing import Protocol
 
 from mahaedu._input.wording import did_you_mean
 from mahaedu.course import files
-from mahaedu.course.assigning.plan import Assignment, read_assignment
+from mahaedu.course.assigning.plan import Assignment, bank_of, read_assignment
 from mahaedu.practice import Question
 from mahaedu.progress import Progress, silent
 
@@ -88,7 +88,7 @@ def quiz(
             f"{name} imports a {form.SUFFIX} file. Give one, such as quiz{form.SUFFIX}."
         )
     plan = read_assignment(Path(assignment))
-    bank, seed = drawing.bank_of(plan), drawing.private_seed(plan)
+    bank, seed = bank_of(plan), drawing.private_seed(plan)
 
     groups, left_out, remarks = [], {}, []
     for number, item in enumerate(plan.items, start=1):

@@ -18,6 +18,7 @@ _IDENTITY = (
 _ASSIGNMENT = re.compile(r"(.*\S)\s*\(\d+\)", re.DOTALL)
 _NAMED = re.compile(r"(?P<name>[^/]+?)_(?P<late>LATE_)?(?P<number>\d+)_\d+_")
 _ANONYMOUS = re.compile(r"(?P<name>)(?P<late>LATE_)?(?P<number>anon_[A-Za-z0-9]+)_\d+_")
+_RENAME = "<!-- This is your feedback. Rename it feedback.html, and open it in a browser. -->\n"
 
 
 class Canvas(System):
@@ -78,7 +79,7 @@ class Canvas(System):
         """Canvas hands the file to the student under the name of the one that they sent."""
         if sender.file.lower().endswith(".ipynb"):
             return sender.prefix + sender.file, _as_notebook(page)
-        return super().feedback_file(sender, page)
+        return super().feedback_file(sender, _RENAME + page)
 
 
 def _is_points_row(row: tuple[str, ...]) -> bool:

@@ -112,7 +112,9 @@ class Worksheet(Gradebook):
         others = ["" if i == sheet.participant else cell for i, cell in enumerate(table.header)]
         emails = email_column(table)
         names = name_columns(table.header) or ([] if emails is None else [1])
-        return Layout((column(others, *IDS, *LOGINS), emails, sheet.participant), names, sheet[0])
+        return Layout(
+            (column(others, *IDS, *LOGINS), emails, sheet.participant), names, sheet.participant
+        )
 
     def student(self, listed: Student) -> Student:
         """Downloads carry the participant's number alone."""
@@ -130,7 +132,9 @@ class Worksheet(Gradebook):
         out_of = self.out_of(export, "" if sheet.maximum is None else table.rows[0][sheet.maximum])
         layout = self.layout(table) or Layout((), ())
         kept = [i for i in (sheet.participant, *layout.names, email_column(table)) if i is not None]
-        modified = "Last modified (grade)" if sheet.modified is None else table.header[sheet[3]]
+        modified = (
+            "Last modified (grade)" if sheet.modified is None else table.header[sheet.modified]
+        )
         filled = [[*(table.header[i] for i in (*kept, sheet.grade)), modified]]
         for position, score in scores.items():
             points = points_text(score * out_of / maximum)
