@@ -63,22 +63,25 @@ def layout():
             ["bash", root / "source" / "setup.sh"], env=environment | offline, check=True
         )
         site = next((root / "venv" / "lib").glob("python*/site-packages"))
+        # The grader finds its libraries where the tests do. Students' code needs readable copies.
+        (site / "downloads.pth").write_text(sysconfig.get_path("purelib"), encoding="utf-8")
         for needed in ("numpy", "numpy.libs", "lazy_loader", "lark"):
             if (installed := Path(sysconfig.get_path("purelib")) / needed).exists():
                 readable_copy(installed, site / needed)
         yield root, course, tools, environment
 
 
-def submit(layout, notebook, email, name="work.ipynb", **user):
+def submit(layout, notebook, email, file="work.ipynb", **user):
     root, _, _, environment = layout
     shutil.rmtree(root / "submission", ignore_errors=True)
-    notebook.save(root / "submission" / name)
+    notebook.save(root / "submission" / file)
     metadata = json.dumps({"users": [{"email": email, **user}]})
     (root / "submission_metadata.json").write_text(metadata, encoding="utf-8")
     subprocess.run(["bash", root / "run_autograder"], env=environment, check=True)
     return json.loads((root / "results" / "results.json").read_text(encoding="utf-8"))
 
 
+@pytest.mark.slow
 @needs_root
 def test_a_student_is_found_by_email_and_sees_no_score_before_publication(layout):
     notebook = Notebook.of(layout[1], "s002").solve().type(2, a="metres")
@@ -91,6 +94,7 @@ def test_a_student_is_found_by_email_and_sees_no_score_before_publication(layout
     assert "Read as metres" in shown["output"]
 
 
+@pytest.mark.slow
 @needs_root
 @pytest.mark.parametrize(
     ("email", "reason"), [("s002@example.org", "classmate"), ("x@example.org", "not on the roster")]
@@ -101,6 +105,7 @@ def test_what_cannot_be_graded_scores_0_and_says_why(layout, email, reason):
     assert reason in results["output"]
 
 
+@pytest.mark.slow
 @needs_root
 @pytest.mark.parametrize("user", [{"sid": "S002"}, {"name": "Student 002"}], ids=str)
 def test_a_page_file_from_another_address(layout, user):
@@ -108,6 +113,7 @@ def test_a_page_file_from_another_address(layout, user):
     assert submit(layout, work, "alias@example.org", "a.json", **user)["score"] == 8
 
 
+@pytest.mark.slow
 @needs_root
 def test_a_pdf_scores_0_and_says_what_to_hand_in(layout):
     work = PageFile(layout[1], "s002")
@@ -117,6 +123,7 @@ def test_a_pdf_scores_0_and_says_what_to_hand_in(layout):
     assert "Hand in your own work" in results["output"]
 
 
+@pytest.mark.slow
 @needs_root
 def test_a_missing_import_costs_only_its_own_question(layout):
     code = "import not_installed\ndef norm(z):\n    return not_installed.norm(z)"
@@ -132,6 +139,7 @@ def test_a_fault_of_the_graders_still_gives_a_score(tmp_path):
     assert "the grader failed" in results["output"]
 
 
+@pytest.mark.slow
 @needs_root
 def test_where_bubblewrap_cannot_start_the_code_cannot_reach_the_key_or_results(layout):
     root, course, tools, _ = layout
