@@ -177,8 +177,8 @@ def _drawn(
 def _split(pdf: bytes, title: str) -> list[bytes]:
     """One PDF for each booklet. Starting a browser is slow, so they were printed as one."""
     reader = PdfReader(io.BytesIO(pdf))
-    page_of = {page.indirect_reference: number for number, page in enumerate(reader.pages)}
-    starts = sorted(page_of[place.page] for place in reader.named_destinations.values())
+    places = reader.named_destinations.values()
+    starts = sorted(reader.get_destination_page_number(place) or 0 for place in places)
     booklets = []
     for start, stop in zip(starts, [*starts[1:], len(reader.pages)], strict=True):
         writer, content = PdfWriter(), io.BytesIO()

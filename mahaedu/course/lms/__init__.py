@@ -7,8 +7,8 @@ names below: read the class, tell who sent each file, and make the files that go
 from .names import Student, column, id_key
 from .origins import Origin, Sent, who_sent
 from .roster import MAX_STUDENTS, read_export, read_roster
-from .system import Roster, Sender
-from .uploads import UPLOAD_NAMES, Graded, Uploads, align, to_upload
+from .system import Graded, Roster, Sender
+from .uploads import UPLOAD_NAMES, Uploads, align, to_upload
 
 __all__ = [
     "MAX_STUDENTS",

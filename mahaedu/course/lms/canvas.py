@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from mahaedu._input.csvfile import CsvFile
 from mahaedu.course.files import points_text, some
@@ -75,11 +75,15 @@ class Canvas(System):
         remarks = [f"Excused in Canvas, and so left out: {some(excused)}."] if excused else []
         return Filled(filled, scaling(maximum, out_of) + remarks)
 
-    def feedback_file(self, sender: Sender, page: str) -> tuple[str, str]:
-        """Canvas hands the file to the student under the name of the one that they sent."""
-        if sender.file.lower().endswith(".ipynb"):
-            return sender.prefix + sender.file, _as_notebook(page)
-        return super().feedback_file(sender, _RENAME + page)
+    def feedback(self, pages: Sequence[tuple[Sender, Student, str]]) -> dict[str, str]:
+        """Canvas hands a file to the student under the name of the one that they sent."""
+        members = {}
+        for sender, _, page in pages:
+            if sender.file.lower().endswith(".ipynb"):
+                members[sender.prefix + sender.file] = _as_notebook(page)
+            else:
+                members[f"{sender.prefix}feedback.html"] = _RENAME + page
+        return members
 
 
 def _is_points_row(row: tuple[str, ...]) -> bool:
@@ -89,6 +93,6 @@ def _is_points_row(row: tuple[str, ...]) -> bool:
 def _as_notebook(page: str) -> str:
     """A notebook that shows a page, so that it opens under a notebook's name."""
     output = {"output_type": "display_data", "metadata": {}, "data": {"text/html": page}}
-    cell = {"cell_type": "code", "id": "feedback", "metadata": {}, "execution_count": None}
-    cells = [cell | {"source": "# Your feedback", "outputs": [output]}]
+    cell = {"cell_type": "code", "id": "feedback", "source": "# Your feedback", "outputs": [output]}
+    cells = [{**cell, "metadata": {}, "execution_count": None}]
     return json.dumps({"nbformat": 4, "nbformat_minor": 5, "metadata": {}, "cells": cells})

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from .names import Student, id_key, squeeze
+from .names import Student, id_key, is_called, squeeze
 from .system import Sender
 from .systems import SYSTEMS
 
@@ -50,20 +50,18 @@ class Directory:
     def by_sender(self, sender: Sender, owner: Student | None) -> list[Student]:
         """The student or the group whom a system means. Of namesakes, the file's owner is meant."""
         name = squeeze(sender.name)
-        # A group's number can be some participant's too, so its name is tried first.
-        if name and name not in self._by_name and name in self._by_group:
+        # Moodle names a group's folder after the group, whose number can be a participant's too.
+        is_moodle = sender.system == "moodle"
+        if is_moodle and name and name not in self._by_name and name in self._by_group:
             return self._by_group[name]
         for login in sender.logins:
             if student := self._numbered(sender, login) or self.by_id(login):
                 return [student]
             if len(mailboxes := self._by_mailbox.get(id_key(login), [])) == 1:
                 return mailboxes
-        if student := self._numbered(sender, sender.number):
-            is_group = (
-                sender.system == "moodle" and student.name and not _shares_a_word(sender, student)
-            )
-            if not is_group or owner == student:
-                return [student]
+        student = self._numbered(sender, sender.number)
+        if student and (not is_moodle or student == owner or is_called(student, sender.name)):
+            return [student]
         if self.knows_everyone(sender):
             return []
         if owner and owner.id in self._by_name.get(name, {}):
@@ -80,7 +78,3 @@ class Directory:
 
     def _numbered(self, sender: Sender, number: str) -> Student | None:
         return self._by_number.get(id_key(number)) if sender.system == self._maker else None
-
-
-def _shares_a_word(sender: Sender, student: Student) -> bool:
-    return any(squeeze(word) in squeeze(sender.name) for word in student.name.split())

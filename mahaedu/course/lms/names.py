@@ -48,6 +48,16 @@ def id_key(student_id: str) -> str:
     return re.sub(r"^0+(?=[0-9]+$)", "", unicodedata.normalize("NFC", student_id).strip().lower())
 
 
+def is_called(student: Student, name: str) -> bool:
+    """Whether a name may be the student's: it holds a word of theirs, or we know no name.
+
+    >>> is_called(Student("s1", "Student 01"), "01, Student")
+    True
+    """
+    words = set(map(squeeze, re.split(r"[\s,-]+", student.name))) - {""}
+    return not words or not words.isdisjoint(map(squeeze, re.split(r"[\s,-]+", name)))
+
+
 def whole(cell: str) -> str:
     """An id without the ".0" that a spreadsheet may have added.
 

@@ -21,7 +21,7 @@ _STAFF = {"instructor", "teacher", "lecturer", "ta", "teachingassistant", "reade
 def read_roster(path: Path) -> Roster:
     """Read a class list as it was typed, downloaded or saved by a spreadsheet."""
     roster = _read(path)
-    if roster.system == "worksheet" and is_anonymous(roster):
+    if roster.is_anonymous:
         raise ValueError(
             f"{path.name} is anonymous, so students could not find their own questions. Give the "
             "gradebook's export or a list of ids now, and this file to `grade` with --export."
@@ -38,11 +38,6 @@ def read_export(path: Path) -> Roster:
             "Moodle grading worksheet. Give the file as it was downloaded."
         )
     return export
-
-
-def is_anonymous(roster: Roster) -> bool:
-    """Whether the file knows its students only by the numbers in the names of downloads."""
-    return all(s.id == s.lms_id and not s.name and not s.email for s in roster.students.values())
 
 
 def _read(path: Path) -> Roster:

@@ -30,6 +30,12 @@ class Roster:
         """Whether the file came from a course system, which can take grades back."""
         return self.system != "plain"
 
+    @property
+    def is_anonymous(self) -> bool:
+        """Whether it is a worksheet that knows its students only by their numbers in downloads."""
+        nameless = (not s.name and s.id == s.lms_id for s in self.students.values())
+        return self.system == "worksheet" and all(nameless)
+
     def to_csv(self) -> bytes:
         """The table as a UTF-8 file that reads back the same, however it was saved."""
         text = io.StringIO()
@@ -65,6 +71,15 @@ class Sender:
     late: bool = False
     attempt: str = ""
     logins: tuple[str, ...] = ()
+
+
+class Graded(NamedTuple):
+    """One student, their final score if they have one, who sent their work, and their feedback."""
+
+    student: Student
+    score: float | None = None
+    sender: Sender | None = None
+    page: str = ""
 
 
 class Layout(NamedTuple):
@@ -125,9 +140,13 @@ class System(ABC):
         have changed since the export. A student with no score gets no row, and so no zero.
         """
 
-    def feedback_file(self, sender: Sender, page: str) -> tuple[str, str]:
-        """The path and the text under which the system takes back a page of feedback."""
-        return f"{sender.prefix}feedback.html", page
+    def rows_by_download(self, export: Roster, graded: Sequence[Graded]) -> dict[str, int]:
+        """By id, the rows of the export that only the names in the download can tell."""
+        return {}
+
+    def feedback(self, pages: Sequence[tuple[Sender, Student, str]]) -> dict[str, str]:
+        """The zip of feedback: each page under the path at which the system takes it back."""
+        return {f"{sender.prefix}feedback.html": page for sender, _, page in pages}
 
     def find_column(self, export: Roster, title: str, titles: Mapping[int, str]) -> int:
         """The one column with this title, given the title in each assignment's column."""

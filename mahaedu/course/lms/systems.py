@@ -3,7 +3,8 @@
 from .blackboard import Blackboard
 from .brightspace import Brightspace
 from .canvas import Canvas
-from .moodle import Gradebook, Worksheet
+from .moodle import Gradebook
+from .moodle_worksheet import Worksheet
 from .system import System
 
 # Canvas is asked last, because a name like those of its downloads is the easiest to type by chance.

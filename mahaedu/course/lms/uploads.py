@@ -1,6 +1,5 @@
 """What goes back to the course system: a file of grades to import, and a zip of feedback."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,9 +7,8 @@ from typing import NamedTuple
 
 from mahaedu.course import files
 
-from .names import Student, columns, id_key, squeeze, whole
-from .roster import is_anonymous
-from .system import NoImportError, Roster, Sender
+from .names import Student, columns, id_key, is_called, whole
+from .system import Graded, NoImportError, Roster
 from .systems import SYSTEMS
 
 #: Every file that `to_upload` can make. One that a run does not make is out of date.
@@ -22,15 +20,6 @@ _IDS = (
     *("id", "sisuserid", "sisloginid", "integrationid"),
     *("idnumber", "username", "studentid", "orgdefinedid"),
 )
-
-
-class Graded(NamedTuple):
-    """One student, their final score if they have one, who sent their work, and their feedback."""
-
-    student: Student
-    score: float | None = None
-    sender: Sender | None = None
-    page: str = ""
 
 
 class Uploads(NamedTuple):
@@ -48,7 +37,7 @@ def align(students: Sequence[Student], export: Roster | None) -> list[Student]:
     if not students:
         return list(export.students.values())
     rows = _rows(students, export)
-    if not rows and not is_anonymous(export):
+    if not rows and not export.is_anonymous:
         raise ValueError(
             f"{export.table.name} shares no id or email with the roster. Give this class's export."
         )
@@ -86,24 +75,15 @@ def to_upload(
 
 
 def _feedback_zips(graded: Sequence[Graded]) -> dict[str, bytes]:
-    members: dict[str, dict[str, bytes]] = defaultdict(dict)
-    for each in graded:
-        if each.sender and each.page and (system := SYSTEMS[each.sender.system]).feedback_name:
-            path, text = system.feedback_file(each.sender, each.page)
-            if path := _own_path(path, each):
-                members[system.feedback_name][path] = text.encode(errors="replace")
-    return {name: files.zipped(found) for name, found in members.items()}
-
-
-def _own_path(path: str, graded: Graded) -> str:
-    """Moodle reads the number of a group's folder as a participant's, who is somebody else."""
-    student, sender = graded.student, graded.sender
-    if sender is None or not student.group or squeeze(sender.name) != squeeze(student.group):
-        return path
-    if sender.system != "moodle":
-        return path
-    folder = f"{files.file_name(student.name)}_{student.lms_id}_assignsubmission_file/"
-    return folder + path.removeprefix(sender.prefix) if student.lms_id else ""
+    pages = defaultdict(list)
+    for student, _, sender, page in graded:
+        if sender and page and SYSTEMS[sender.system].feedback_name:
+            pages[SYSTEMS[sender.system]].append((sender, student, page))
+    zips = {}
+    for system, found in pages.items():
+        members = {path: t.encode(errors="replace") for path, t in system.feedback(found).items()}
+        zips[system.feedback_name] = files.zipped(members)
+    return zips
 
 
 def _import_file(
@@ -111,8 +91,7 @@ def _import_file(
 ) -> tuple[bytes, list[str]]:
     system = SYSTEMS[export.system]
     rows = _rows([each.student for each in graded], export)
-    if export.system == "worksheet":
-        rows |= _participants(export, graded)
+    rows |= system.rows_by_download(export, graded)
     final = {each.student.id: each.score for each in graded if each.score is not None}
     scores = dict(sorted((rows[who], score) for who, score in final.items() if who in rows))
     if final and not scores:
@@ -124,39 +103,14 @@ def _import_file(
     remarks = [f"Only final scores are exported: {len(scores)} of {len(export.students)} students."]
     if absent := [who for who in final if who not in rows]:
         remarks.append(f"Graded, but not in {export.table.name}: {files.some(absent)}.")
-    if any(each.sender and not each.sender.name for each in graded):
-        remarks.append("Canvas imports no anonymous grades until you have posted the assignment's.")
     # Always commas and decimal points, which every system reads. Canvas takes a byte-order mark
     # for part of the first heading.
     return files.csv_text(filled.rows).encode(errors="replace"), remarks + filled.remarks
 
 
-def _participants(export: Roster, graded: Sequence[Graded]) -> dict[str, int]:
-    """The rows of an anonymous worksheet. Any worksheet must be the one that the work came with.
-
-    Moodle numbers participants anew for each assignment, and drops a number that it does not know.
-    """
-    numbered = {student.lms_id: row for row, student in export.students.items()}
-    sent = {
-        each.student.id: each.sender.number
-        for each in graded
-        if each.sender
-        and each.sender.system == "moodle"
-        and squeeze(each.sender.name) != squeeze(each.student.group)
-    }
-    if sent and numbered.keys().isdisjoint(sent.values()):
-        raise NoImportError(
-            f"{export.table.name} is the worksheet of another assignment: its participants are "
-            f"not those of the download. In Moodle, {SYSTEMS[export.system].how_to_export}."
-        )
-    if not is_anonymous(export):
-        return {}
-    return {who: numbered[number] for who, number in sent.items() if number in numbered}
-
-
 def _rows(students: Sequence[Student], export: Roster) -> dict[str, int]:
     """For each student's id, the position of their row in the export."""
-    if is_anonymous(export) and export.system == "worksheet":
+    if export.is_anonymous:
         listed = set(students)
         return {s.id: row for row, s in export.students.items() if s in listed}
     # Of the export's several kinds of id, the roster's is the one that agrees most often.
@@ -171,7 +125,7 @@ def _rows(students: Sequence[Student], export: Roster) -> dict[str, int]:
         student.id: row
         for student in students
         if (row := by_id.get(_key(student.id))) is not None
-        and _may_be_one(student, export.students[row])
+        and _may_be_one(student, export.students[row].name)
     }
     taken = set(rows.values())
     by_email = {s.email.lower(): row for row, s in export.students.items() if s.email}
@@ -186,7 +140,6 @@ def _key(cell: str) -> str:
     return id_key(whole(cell.removeprefix("#")))
 
 
-def _may_be_one(first: Student, second: Student) -> bool:
+def _may_be_one(student: Student, name: str) -> bool:
     """Two systems' numbers can agree by chance, so two names must also have a word in common."""
-    words = [set(map(squeeze, re.split(r"[\s,-]+", s.name))) - {""} for s in (first, second)]
-    return not all(words) or bool(words[0] & words[1])
+    return not name or is_called(student, name)

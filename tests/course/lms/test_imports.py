@@ -187,3 +187,12 @@ def test_a_groups_feedback_goes_to_each_member_and_not_to_the_groups_number(tmp_
         "52": "<p>For s2</p>",
     }
     assert [row[-2] for row in table(uploads)[1:]] == ["12.5", "12.5"]
+
+
+def test_feedback_is_not_sent_to_the_number_of_what_may_be_a_group(tmp_path):
+    names = ["Team Blue_53", "Student 02_52", "Participant_57"]
+    uploads = upload(tmp_path, None, paths=[f"{n}_assignsubmission_file/a.json" for n in names])
+    assert list(members(uploads.files["moodle-feedback.zip"]).values()) == [
+        "<p>For s2</p>",
+        "<p>For s3</p>",
+    ]
