@@ -11,6 +11,7 @@ from mahaedu._input.csvfile import CsvFile
 from mahaedu.course.files import file_name, points_text
 
 from .names import (
+    EMAILS,
     IDS,
     LOGINS,
     Student,
@@ -46,20 +47,23 @@ class Gradebook(System):
     how_to_export = "download the assignment's grading worksheet and give that with --export"
 
     def layout(self, table: CsvFile) -> Layout | None:
-        """Names come first, and the time of the download last."""
+        """Students stand before the grade items, and the time of the download after them."""
         header, emails = table.header, email_column(table)
         if (
             column(header, "lastdownloadedfromthiscourse") is not None
             or len(columns(header, "idnumber", "institution")) == 2
         ):
             return Layout((column(header, *IDS, *LOGINS), emails), name_columns(header))
-        times = {row[-1] for row in table.rows}
-        if not times or not all(map(_TIMESTAMP.fullmatch, times)) or len(times) > 2:
-            return None
-        if emails is None or not any(_ITEM.fullmatch(heading) for heading in header):
+        items = [found for heading in header if (found := _ITEM.fullmatch(heading))]
+        has_time = any(_TIMESTAMP.fullmatch(cell) for row in table.rows[:1] for cell in row)
+        has_activity = any(found["whole"] != found["title"] for found in items)
+        is_translated = column(header, *EMAILS) is None
+        if emails is None or not items or not (has_time or (has_activity and is_translated)):
             return None
         # By default the ID number, the institution and the department stand before the email.
-        return Layout((2 if emails == 5 else None, emails), (0, 1))
+        ids = (column(header, *IDS), 2 if emails == 5 else None)
+        first = next((i for i in ids if i is not None), None)
+        return Layout((first, emails), name_columns(header) or (0, 1))
 
     def sender(self, path: str) -> Sender | None:
         """Read ``Full Name_number_assignsubmission_file/``. A group has its own name and number."""

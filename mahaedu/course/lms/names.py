@@ -9,10 +9,11 @@ from mahaedu._input.csvfile import CsvFile
 
 # The headings that mean each thing, as `squeeze` spells them, the most specific first.
 IDS = ("id", "studentid", "studentnumber", "studentno", "idnumber", "sid", "userid")
+IDS += ("idnummer", "matrikelnummer")
 LOGINS = ("username", "login", "netid")
 NAMES = ("name", "fullname", "studentname", "student")
-FIRST_NAMES = ("firstname", "givenname", "forename", "first")
-LAST_NAMES = ("lastname", "surname", "familyname", "last")
+FIRST_NAMES = ("firstname", "givenname", "forename", "first", "vorname", "prenom", "nombre")
+LAST_NAMES = ("lastname", "surname", "familyname", "last", "nachname", "nom", "apellidos")
 EMAILS = ("email", "emailaddress", "studentemail", "mail")
 GROUPS = ("group", "team", "gruppe", "groupe", "grupo", "gruppo", "groep")
 

@@ -87,8 +87,15 @@ def test_each_way_that_excel_saves_gives_the_same_class_and_import(tmp_path, nam
     assert outcome(lms.read_export(tmp_path / "kept.csv")) == outcome(clean)
 
 
-def test_a_wide_plain_roster_is_not_taken_for_a_worksheet(tmp_path):
-    text = "id,name,year,group,credits,room\nstudent1,A,2,x,7.5,r\nstudent2,B,2,y,7.5,r\n"
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id,name,year,group,credits,room\nstudent1,A,2,x,7.5,r\nstudent2,B,2,y,7.5,r\n",
+        "id,name,email,Quiz: one (10%)\ns1,A,s1@example.org,7\n",
+        "id,name,section\ns1,A,B\n",
+    ],
+)
+def test_a_wide_plain_roster_is_not_taken_for_an_export(tmp_path, text):
     assert lms.read_roster(saved(tmp_path, text)).system == "plain"
 
 
