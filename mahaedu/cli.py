@@ -50,6 +50,12 @@ def _job() -> Iterator[Progress]:
     except (ValueError, OSError) as error:
         typer.echo(error, err=True)
         raise typer.Exit(1) from None
+    except ModuleNotFoundError as error:
+        remedy = (
+            'If you installed a course\'s wheel, add its extra: pip install "./FILE.whl[full]".'
+        )
+        typer.echo(f"This command needs {error.name}, which is not installed. {remedy}", err=True)
+        raise typer.Exit(1) from None
 
 
 @app.command()

@@ -4,9 +4,15 @@
 /** Code is stopped after `seconds`. If it does not give way within `grace` more, so is Python. */
 const limits = { seconds: 10, grace: 10 };
 const HERE = document.currentScript.src;
-const MISSING =
-  "Python could not be loaded. Check your connection and try again. If this copy was built without " +
-  "Python (its build said so), use the notebook instead.";
+
+function missing() {
+  // The first build shows two chapters while it works on the rest.
+  if (document.querySelector(".first-look")) return "Python is still being prepared. Try again when the whole book is ready.";
+  return (
+    "Python could not be loaded. Check your connection and try again. If this copy was built without " +
+    "Python (its build said so), use the notebook instead."
+  );
+}
 
 const pieces = {};
 const receive = (name, piece) => (pieces[name] = piece);
@@ -24,13 +30,13 @@ function loadPiece(name) {
   pieces[name] ??= document.getElementById(`python-${name}`)?.textContent;
   return new Promise((resolve, reject) => {
     if (pieces[name]) return resolve();
-    if (!HERE) return reject(new Error(MISSING));
+    if (!HERE) return reject(new Error(missing()));
     const script = document.createElement("script");
     script.src = new URL(`python/${name}.js?v=${SHARED.edition}`, HERE);
     script.onload = script.onerror = () => {
       script.remove();
       if (pieces[name]) resolve();
-      else reject(new Error(MISSING));
+      else reject(new Error(missing()));
     };
     document.head.append(script);
   });

@@ -14,7 +14,7 @@ from .functions import in_page
 
 
 @dataclass(frozen=True)
-class Sheet:
+class PageExercises:
     """The exercises of one chapter or review quiz, and the page that shows them."""
 
     title: str
@@ -26,7 +26,7 @@ class Sheet:
 class Progress:
     """Every sheet in the book. Its links are relative to the root of the built book."""
 
-    sheets: list[Sheet]
+    sheets: list[PageExercises]
 
     def __repr__(self) -> str:
         return "\n".join(
@@ -60,7 +60,7 @@ def progress(
     if pages is not None:
         bank = load(*files)
         listed = ((title, page, [bank[id] for id in ids]) for page, (title, ids) in pages.items())
-        return Progress([Sheet(*sheet) for sheet in listed if sheet[2]])
+        return Progress([PageExercises(*sheet) for sheet in listed if sheet[2]])
     by_file = groupby(load().values(), key=lambda exercise: exercise.file.stem)
     sheets = [_sheet(stem, list(exercises)) for stem, exercises in by_file]
     contents = (BOOK / "_toc.yml").read_text(encoding="utf-8")
@@ -73,10 +73,10 @@ def _for_a_notebook(exercise: Exercise) -> bool:
     return asks_for_one and not all(map(in_page, exercise.draw().parts.values()))
 
 
-def _sheet(stem: str, exercises: list[Exercise]) -> Sheet:
+def _sheet(stem: str, exercises: list[Exercise]) -> PageExercises:
     if stem.startswith("review_"):
         page, number = f"review/part-{stem.removeprefix('review_')}", ""
     else:
         page, number = exercises[0].link.partition(".html")[0], f"{exercises[0].chapter}. "
     headings = re.findall("(?m)^# (.+)", (BOOK / f"{page}.md").read_text(encoding="utf-8"))
-    return Sheet(number + headings[0], page, exercises)
+    return PageExercises(number + headings[0], page, exercises)
