@@ -14,7 +14,7 @@ from mahaedu.inpage.scripts import piece_script
 from mahaedu.printing import find_browser
 
 EXAMPLE = (
-    "import mahaedu as me\nprint(me.Metric([[4, 2], [2, 3]], engine={!r}).explain([1, 2], [0, 0]))"
+    "import mahaedu as me\nprint(me.Metric([[4, 2], [2, 3]], engine={!r}).distance([1, 2], [0, 0]))"
 )
 FUNCTION = "write-the-distance"
 ASSIGNMENT = f"""title = "Timing"
@@ -71,7 +71,7 @@ def in_a_chapter(browser: Browser, address: str) -> None:
     for visit in ("first page", "a later page"):
         page.goto(address)
         row(f"The first run, from the first touch ({visit})", run("float"))
-        row(f"The first run on the exact engine ({visit})", run("exact"))
+        row(f"The first run on the exact engine, which imports SymPy ({visit})", run("exact"))
         row(f"The first check of a function ({visit})", check)
     row("A later run", run("float"))
     row("A later run on the exact engine", run("exact"))

@@ -37,7 +37,7 @@ function createConsole({ source, original, label, onInput, onRun, onReset }) {
     if (!onRun || watchers.has(showStage)) return;
     watchers.add(showStage);
     showStage(stage);
-    start().catch(() => {}); // Run says what went wrong.
+    prepare(editor.area.value);
   }
 
   function show(reply) {
@@ -90,7 +90,7 @@ function createConsole({ source, original, label, onInput, onRun, onReset }) {
     root.setAttribute("aria-busy", true);
     stop.hidden = false;
     show({});
-    if (!stage) state.textContent = "Waiting for other code…";
+    if (!stage) state.textContent = "Waiting…";
     const reply = await call(job, [ran, ...args], { signal: mine.signal, onState: (text) => (state.textContent = text) });
     if (document.activeElement === stop) runButton.focus();
     stop.hidden = true;

@@ -128,6 +128,17 @@ async function runJob(job, args, { signal, onState }) {
 
 let queue = Promise.resolve();
 
+let hasSympy = false;
+
+/** Start Python while the reader is still typing, and import SymPy too if their code looks to need it. */
+function prepare(source) {
+  start().catch(() => {}); // Run says what went wrong.
+  if (hasSympy || !/sympy|exact|explain/.test(source)) return;
+  hasSympy = true;
+  const onState = () => stage || announce("Importing SymPy…", 0.9);
+  call("mahaedu.inpage.session.run_example", ["import sympy"], { onState }).then(() => announce(null));
+}
+
 /** Call a Python function by its dotted name. The reply is that of `serve` in session.py. */
 function call(job, args, options = {}) {
   return (queue = queue.then(() => runJob(job, args, options)));
