@@ -29,7 +29,7 @@ def invert_a_covariance(draw: Draw) -> Question:
             ],
         ),
         ask.array(
-            "What is $S^{-1}$? You may put a factor in front, as in `1/5 [1, 2; 2, 9]`.",
+            "What is $S^{-1}$?",
             share * adjugate,
             follow=f"[{c}, {-b}; {-b}, {a}] / a",
             weight=2,
@@ -118,9 +118,9 @@ def rank_two_controls(draw: Draw) -> Question:
     )
 
 
-@define("find-the-slip", "Find the slip", section="A slip in circulation")
+@define("find-the-slip", "Find the slip", section="A lesson in checking")
 def find_the_slip(draw: Draw) -> Question:
-    if draw.default:  # the very calculation that circulates in course notes
+    if draw.default:  # the chapter's own example, as the notes behind the book had it
         S, treated, d, slip = [[4, 2], [2, 4]], np.array([10, 5]), np.array([2, 1]), 4
     else:
         S, treated, d = draw.covariance(), draw.integer(5, 12, size=2), draw.nonzero(3, size=2)

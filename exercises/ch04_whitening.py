@@ -1,5 +1,7 @@
 """Exercises for chapter 4: whitening."""
 
+from fractions import Fraction
+
 import numpy as np
 
 import mahaedu as me
@@ -148,6 +150,67 @@ def whitening_proof(draw: Draw) -> Question:
         done in either order, which gives {steps[2]}. That is {steps[3]}, the squared Euclidean
         length of $z$.
         """,
+    )
+
+
+@define("axes-of-the-ellipse", "Measure along the axes", section="The axes of the ellipse")
+def axes_of_the_ellipse(draw: Draw) -> Question:
+    variance, sign = draw.integer(5, 10), draw.choice([-1, 1])
+    size, k = draw.integer(2, variance - 2), draw.integer(2, 4)
+    S = [[variance, sign * size], [sign * size, variance]]
+    large, small = variance + size, variance - size
+    along, across = np.array([1, sign]), np.array([1, -sign])
+    square = Fraction(2 * k**2, small)
+    return ask.question(
+        f"Let $S = {tex(S)}$. Its variances are equal, so its axes are the two diagonals.",
+        ask.array(
+            "What are its eigenvalues? Give the larger first.",
+            [large, small],
+            mistakes=[
+                Mistake("smaller-first", [small, large], "Right, but give the larger first."),
+                Mistake(
+                    "diagonal-entries",
+                    [variance, variance],
+                    "Those are the variances along the columns. The axes are tilted.",
+                ),
+                Mistake(
+                    "took-root",
+                    [large**0.5, small**0.5],
+                    "Those are the SDs along the axes. An eigenvalue is a variance.",
+                ),
+            ],
+        ),
+        ask.number(
+            f"The difference $d = {tex(k * across)}$ lies on one of the axes. What is its $D^2$?",
+            square,
+            follow=f"{2 * k**2} / a2",
+            mistakes=[
+                Mistake(
+                    "wrong-axis",
+                    Fraction(2 * k**2, large),
+                    "That is for the long axis. Which way does this cloud lean?",
+                ),
+                Mistake(
+                    "length-of-one-entry",
+                    square / 2,
+                    "The squared length of $d$ adds the squares of both its entries.",
+                ),
+                Mistake("no-inverse", 2 * k**2 * small, "Divide by the eigenvalue."),
+            ],
+        ),
+        hints=[
+            "Multiply $(1, 1)$ and $(1, -1)$ by $S$. By how much is each stretched?",
+            "On an axis, $D^2$ is the squared length of $d$ over the variance along that axis.",
+        ],
+        solution=f"""
+        $S$ takes ${tex(along)}$ to ${tex(large * along)}$, and ${tex(across)}$ to
+        ${tex(small * across)}$, so the eigenvalues are {large} and {small}. As a check, they add up
+        to the trace, {2 * variance}.
+
+        The difference lies on the short axis, and its squared length is {2 * k**2}. So
+        $D^2 = {2 * k**2}/{small} = {tex(square)}$.
+        """,
+        given={"S": S, "d": k * across},
     )
 
 

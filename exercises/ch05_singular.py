@@ -109,7 +109,7 @@ def pseudo_inverse_blind_spot(draw: Draw) -> Question:
                 Mistake(
                     "dropped-instead",
                     first**2 / v,
-                    "That is the result of dropping the second sensor, which is another metric.",
+                    "That is the result of dropping the second sensor. Here both count.",
                 ),
             ],
         ),
@@ -344,8 +344,8 @@ def write_the_reduced_distance(draw: Draw) -> Question:
                 Mistake(
                     "pseudo-inverse",
                     lambda x, y, S: np.sqrt((x - y) @ np.linalg.pinv(S, rtol=1e-10) @ (x - y)),
-                    "That is the pseudo-inverse, another metric. The two agree only on rows that "
-                    "obey the relation.",
+                    "That is the pseudo-inverse. It agrees with dropping columns only on rows "
+                    "that obey the relation.",
                 ),
                 Mistake(
                     "forgot-root",

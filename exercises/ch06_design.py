@@ -234,6 +234,60 @@ def who_survives_coarsening(draw: Draw) -> Question:
     )
 
 
+ROLES = {
+    "A confounder: hold it fixed": "has arrows to both the treatment and the outcome",
+    "A mediator: leave it alone": "carries part of the effect from the treatment to the outcome",
+    "A collider: leave it alone": "has arrows into it from both the treatment and the outcome",
+}
+# A question, and a story for each role in turn.
+DIAGRAMS = {
+    "tutoring on examination marks": [
+        "Pupils with low marks last year are more often sent for tutoring, and last year's marks "
+        "predict this year's. What are last year's marks?",
+        "Tutoring gets pupils to do more homework, which raises their marks. What is homework?",
+        "After the examination a prize is given for high marks, and tutors put their own pupils "
+        "forward for it. What is the prize?",
+    ],
+    "a training course on earnings": [
+        "Younger workers are more likely to enrol, and age affects earnings. What is age?",
+        "The course leads to a licence, which opens up better paid jobs. What is the licence?",
+        "A later survey is more often returned by those who took the course, and by those who "
+        "earn well. What is returning the survey?",
+    ],
+}
+
+
+@define("read-the-diagram", "Which way do the arrows go?", section="Which columns to hold fixed")
+def read_the_diagram(draw: Draw) -> Question:
+    study = draw.choice(list(DIAGRAMS))
+    cases = draw.shuffled(list(zip(DIAGRAMS[study], ROLES, strict=True)))
+    parts = [
+        ask.choice(
+            story,
+            role,
+            mistakes=[
+                Mistake(
+                    f"called-{other.partition(':')[0].removeprefix('A ')}",
+                    other,
+                    f"That kind {ROLES[other]}. Draw the arrows of this story.",
+                )
+                for other in ROLES
+                if other != role
+            ],
+        )
+        for story, role in cases
+    ]
+    return ask.question(
+        f"You want the whole effect of {study}. Each of these is related to both.",
+        *parts,
+        hints=["Draw the treatment, the outcome and the third variable. What affects what?"],
+        solution="\n\n".join(
+            f"({letter}) {role}. It {ROLES[role]}."
+            for letter, (_, role) in zip("abc", cases, strict=True)
+        ),
+    )
+
+
 STEPS = [
     "Choose covariates that were fixed before treatment",
     "Estimate the covariance and check that it is not singular",
@@ -295,6 +349,63 @@ def plan_a_design(draw: Draw) -> Question:
         solution=f"The question is about one arm only, so it asks for the {att}. The order is: "
         + "; ".join(step[0].lower() + step[1:] for step in STEPS)
         + ". The outcomes come last, so that they cannot influence the design.",
+    )
+
+
+@define("write-the-stratified-att", "Write the stratified ATT", section="Comparing within strata")
+def write_the_stratified_att(draw: Draw) -> Question:
+    def stratified_att(stratum: np.ndarray, treat: np.ndarray, y: np.ndarray) -> float:
+        """The plain stratified estimate of the ATT, from the strata that have both arms."""
+        differences, sizes = [], []
+        for k in np.unique(stratum):
+            y1, y0 = y[(stratum == k) & (treat == 1)], y[(stratum == k) & (treat == 0)]
+            if len(y1) and len(y0):
+                differences.append(y1.mean() - y0.mean())
+                sizes.append(len(y1))
+        return np.average(differences, weights=sizes)
+
+    def by_library(
+        stratum: np.ndarray, treat: np.ndarray, y: np.ndarray, estimand: str = "ATT"
+    ) -> float:
+        study = me.Study(pd.DataFrame({"k": stratum, "t": treat}), treatment="t", covariates=["k"])
+        weights = study.exact(estimand=estimand).weights.to_numpy()
+        return 2 * np.average((2 * treat - 1) * y, weights=weights)
+
+    def dropped_still_counted(stratum: np.ndarray, treat: np.ndarray, y: np.ndarray) -> float:
+        kept = np.isin(stratum[treat == 1], stratum[treat == 0])
+        return stratified_att(stratum, treat, y) * kept.mean()
+
+    def sample(without_controls: int) -> tuple[np.ndarray, ...]:
+        # The numbers of controls and of treated units in each of four strata.
+        counts = [4, 1, 2, 2, 1, draw.integer(3, 5), 0, without_controls]
+        stratum, treat = np.divmod(draw.shuffled(np.repeat(np.arange(8), counts)), 2)
+        return stratum, treat, stratum * (1 + 2 * treat) + draw.normal(size=len(treat))
+
+    return ask.question(
+        "Each array has an entry for each unit, and `treat` is 0 or 1. A stratum may lack an arm.",
+        ask.function(
+            "Write the estimator with NumPy alone. It is compared with `Study.exact`.",
+            stratified_att,
+            cases=[sample(0), sample(2)],
+            reference=by_library,
+            mistakes=[
+                Mistake(
+                    "overall-shares",
+                    lambda stratum, treat, y: by_library(stratum, treat, y, "ATE"),
+                    "Your weights count the controls too, which gives the ATE.",
+                ),
+                Mistake(
+                    "dropped-still-counted",
+                    dropped_still_counted,
+                    "A stratum with no controls is dropped, so leave it out of the shares too.",
+                ),
+            ],
+        ),
+        hints=[
+            "Loop over `np.unique(stratum)`, and skip a stratum in which either arm is empty.",
+            "`np.average` takes `weights=`, and divides by their sum.",
+        ],
+        solution="Each stratum with both arms counts once for each of its treated units.",
     )
 
 

@@ -273,6 +273,60 @@ def whose_covariance(draw: Draw) -> Question:
     )
 
 
+@define("correct-an-estimate", "Correct an estimate", section="Closing the gaps, and an answer")
+def correct_an_estimate(draw: Draw) -> Question:
+    plain, older, fewer = draw.integer(20, 40) / 10, draw.integer(2, 4), draw.integer(1, 3)
+    by_age, by_cigarette = -draw.integer(2, 4) / 10, draw.integer(1, 2) / 10
+    bias = round(by_age * older - by_cigarette * fewer, 1)
+    corrected = round(plain - bias, 1)
+    columns = {
+        "Covariate": ["Age (years)", "Cigarettes a day"],
+        "Treated minus matches": [older, -fewer],
+        "Slope among the matches": [by_age, by_cigarette],
+    }
+    return ask.question(
+        f"Matching gives a plain estimate of {plain:g} kg, and leaves these gaps in means. Each "
+        "slope is in kilograms for one unit of its covariate." + table(columns),
+        ask.number(
+            "What is the corrected estimate, in kilograms?",
+            corrected,
+            tolerance=0.01,
+            mistakes=[
+                Mistake(
+                    "bias-added",
+                    plain + bias,
+                    "Slope times gap is the bias that is in the plain estimate. Subtract it.",
+                ),
+                Mistake("age-only", plain - by_age * older, "Correct for both covariates."),
+            ],
+        ),
+        ask.choice(
+            "What can still bias the corrected estimate?",
+            "An unrecorded confounder, or a bend in the outcome",
+            mistakes=[
+                Mistake(
+                    "correction-cures-all",
+                    "Nothing, since the gaps have been allowed for",
+                    "Only the recorded gaps, and only as far as a straight line describes them.",
+                ),
+                Mistake(
+                    "noise-is-bias",
+                    "Random noise in the outcomes",
+                    "Noise widens the interval, but it favours no direction.",
+                ),
+            ],
+        ),
+        hints=["Multiply each gap by its slope, signs included. The sum is the estimated bias."],
+        solution=rf"""
+        The gaps account for ${by_age:g} \cdot {older} + {by_cigarette:g} \cdot ({-fewer})
+        = {bias:g}$ kg of the plain estimate. Subtracting that leaves ${corrected:g}$ kg.
+
+        The correction knows only the covariates that it was given, and takes their effects to be
+        straight lines.
+        """,
+    )
+
+
 def simulated(draw: Draw, treated: int, controls: int) -> pd.DataFrame:
     """A small study with two correlated covariates on different scales."""
     treat = (np.arange(treated + controls) < treated).astype(int)
@@ -323,7 +377,8 @@ def write_the_matching_estimator(draw: Draw) -> Question:
             "Whiten all the rows together, then make the table of Euclidean distances.",
             "`D.argsort(axis=1)[:, :M]` gives positions *among the controls*.",
         ],
-        solution="After whitening, the nearest by ruler are the nearest by Mahalanobis distance.",
+        solution="After whitening, the nearest by ruler are the nearest by Mahalanobis distance. "
+        "This is the plain estimator, which the library gives as `unadjusted`.",
     )
 
 

@@ -277,6 +277,63 @@ def within_a_score_caliper(draw: Draw) -> Question:
     )
 
 
+@define("write-the-caliper", "Write a score caliper", section="Two distances, two aims")
+def write_the_caliper(draw: Draw) -> Question:
+    def partners(D: np.ndarray, treated: np.ndarray, controls: np.ndarray, width: float) -> list:
+        """Each treated unit's nearest control within the caliper, by position, or -1 if none."""
+        allowed = np.abs(treated[:, None] - controls) <= width
+        nearest = np.where(allowed, D, np.inf).argmin(axis=1)
+        return np.where(allowed.any(axis=1), nearest, -1).tolist()
+
+    def by_search(D: np.ndarray, treated: np.ndarray, controls: np.ndarray, width: float) -> list:
+        return [
+            next((int(j) for j in row.argsort() if abs(logit - controls[j]) <= width), -1)
+            for row, logit in zip(D, treated, strict=True)
+        ]
+
+    def sample(width: float) -> tuple:
+        D = np.reshape(draw.sample(range(3, 60), 40), (5, 8)) / 10
+        controls = np.sort(draw.normal(size=8, digits=1))
+        # The last treated unit is beyond every control's reach.
+        return D, np.append(draw.normal(size=4, digits=1), controls[-1] + 2), controls, width
+
+    return ask.question(
+        "`D` has a row for each treated unit and a column for each control. `treated` and "
+        "`controls` hold their logits, and `width` is the caliper, in units of the logit.",
+        ask.function(
+            "Match on `D` within the caliper, with replacement and NumPy alone. Count from 0.",
+            partners,
+            cases=[sample(0.25), sample(0.65)],
+            reference=by_search,
+            mistakes=[
+                Mistake(
+                    "caliper-ignored",
+                    lambda D, treated, controls, width: D.argmin(axis=1),
+                    "Those are the nearest of all the controls. Rule out the distant logits first.",
+                ),
+                Mistake(
+                    "nobody-unmatched",
+                    lambda *case: np.maximum(partners(*case), 0),
+                    "`argmin` gives 0 for a row that is all infinite. That unit has no match.",
+                ),
+                Mistake(
+                    "nearest-in-score",
+                    lambda D, treated, controls, width: partners(
+                        np.abs(treated[:, None] - controls), treated, controls, width
+                    ),
+                    "The logit decides only who is eligible. Choose among them by `D`.",
+                ),
+            ],
+        ),
+        hints=[
+            "`treated[:, None] - controls` is the table of gaps in the logit, shaped like `D`.",
+            "Give each forbidden pair the distance `np.inf`, and look out for a row with no other.",
+        ],
+        solution="Forbid first and choose afterwards. The other way round would drop a unit whose "
+        "nearest control is forbidden, even if its second nearest is allowed.",
+    )
+
+
 @define("count-who-leaves", "Describe who leaves", section="Who is left, and what is estimated")
 def count_who_leaves(draw: Draw) -> Question:
     def mean_age_dropped(data: pd.DataFrame, caliper: float) -> float:

@@ -16,7 +16,8 @@ DOUBLE = float(np.finfo(float).eps)
 
 REMEDIES = (
     'Leave out the redundant columns, or let Metric(S, singular="drop") do so. '
-    'A pseudo-inverse is another metric; singular="pseudoinverse" asks for it by name.'
+    'A pseudo-inverse puts some different rows at distance 0; singular="pseudoinverse" asks '
+    "for it by name."
 )
 
 

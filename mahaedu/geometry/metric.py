@@ -35,7 +35,7 @@ class Metric:
         The float engine refuses a correlation matrix whose condition number is above 1e10.
     singular : {"refuse", "drop", "pseudoinverse"}
         What to do if some columns follow from others. "drop" ignores those columns.
-        "pseudoinverse" uses the Moore-Penrose inverse, which is another metric: it depends on
+        "pseudoinverse" uses the Moore-Penrose inverse, which gives no true metric: it depends on
         units, and puts some different rows at distance 0.
 
     Attributes

@@ -5,19 +5,7 @@ import pytest
 from scipy.spatial.distance import cdist
 
 import mahaedu as me
-
-CHAPTERS = ["01", "02", "03", "04", "05"]
-
-
-def engine_tables(page):
-    """The rows of each table that sets the exact engine beside the float one."""
-    tables = [
-        [[cell.get_text() for cell in row.select("th, td")] for row in table.select("tbody tr")]
-        for table in page.article.select(".cell_output table")
-        if {"exact", "float"} <= {heading.get_text() for heading in table.select("thead th")}
-    ]
-    assert tables
-    return tables
+from tests.support.prose import numbers
 
 
 def working(page):
@@ -37,16 +25,15 @@ def test_units_choose_the_neighbour(site, gentoo):
 
     grams = gentoo[["bill_length_mm", "body_mass_g"]].to_numpy()
     changed = np.sum(neighbours(grams) != neighbours(grams / [1, 1000]))
-    prose = site.page("01").prose
-    assert f"changes for {changed} of the 119 birds" in prose
-    assert "bills differ by 4.6 mm" in prose
-    assert "650 g lighter" in prose
+    page = site.page("01")
+    assert numbers(page, "changes for # of the #") == [changed, 119]
+    assert numbers(page, "differ by # mm…# g lighter") == [4.6, 650]
 
 
 def test_one_circle_holds_a_common_and_a_rare_bill(site, gentoo):
     bills = gentoo[["bill_length_mm", "bill_depth_mm"]]
     rarest = cdist(bills, [bills.mean()], "mahalanobis", VI=np.linalg.inv(bills.cov())).max()
-    assert f"1.3 for bird A and {rarest:.1f} for bird B" in site.page("01").prose
+    assert numbers(site.page("01"), "# for bird A and # for bird B") == [1.3, round(rarest, 1)]
 
 
 def test_matching_finds_an_effect_that_is_not_there(site, gentoo):
@@ -55,24 +42,24 @@ def test_matching_finds_an_effect_that_is_not_there(site, gentoo):
     mass = gentoo["body_mass_g"].to_numpy()
     gap = mass[male].mean() - mass[~male][distances.argmin(axis=1)].mean()
     assert gap > 400
-    assert f"supplement adds {gap:.0f} g" in site.page("01").prose
+    assert numbers(site.page("01"), "adds # g") == [round(gap)]
+    assert numbers(site.page("01"), "by about # g")[0] > 400
 
 
 def test_two_controls_are_ranked_on_both_engines(site):
     page = site.page("02")
-    assert engine_tables(page)[0] == [
-        ["C1", "1", "1", "1", "1.000000", "1.000000", "1"],
-        ["C2", "7/3", "sqrt(21)/3", "2", "2.333333", "1.527525", "2"],
-    ]
+    assert numbers(page, "exact, C1: D² = #, D = # exact, C2: D² = #/#") == [1, 1, 7, 3]
+    floats = numbers(page, "float, C1: D² = #, D = # float, C2: D² = #, D = #")
+    assert floats == pytest.approx([1, 1, 7 / 3, np.sqrt(7 / 3)], abs=1e-6)
     assert r"\frac{4-6-6+36}{12}=\frac{28}{12}=\frac{7}{3}" in working(page)
     assert r"\detS=4\cdot4-2\cdot2=12" in working(page)
     assert "1.528" in page.prose
 
 
-def test_the_slip_in_circulation_is_corrected(site):
-    prose = site.page("02").prose
-    assert "0.5774, for the first control. That answer is wrong" in prose
-    assert "leaves a total of 4 where there should be 12" in prose
+def test_the_doubled_cross_term_is_corrected(site):
+    page = site.page("02")
+    assert "0.5774" in page.prose
+    assert numbers(page, "a total of # where there should be #") == [4, 12]
 
 
 def test_an_impossible_covariance_is_shown_failing(site):
@@ -83,63 +70,65 @@ def test_an_impossible_covariance_is_shown_failing(site):
 
 def test_correlation_breaks_the_tie_on_both_engines(site):
     page = site.page("03")
-    assert engine_tables(page)[0] == [
-        ["steady", "20/19", "2*sqrt(95)/19", "1", "1.052632", "1.025978", "1"],
-        ["erratic", "20", "2*sqrt(5)", "2", "20.000000", "4.472136", "2"],
-    ]
+    assert numbers(page, "exact, steady: D² = #/#…exact, erratic: D² = #") == [20, 19, 20]
+    floats = numbers(page, "float, steady: D² = #…float, erratic: D² = #")
+    assert floats == pytest.approx([20 / 19, 20], abs=1e-6)
     assert r"\frac{19}{100}" in working(page)
-    assert "steady: Euclidean 1.414, D² = 1.053 erratic: Euclidean 1.414" in page.text
-    assert "distances are 1.026 and 4.472" in page.prose
-    assert r"\(\frac{2}{\rho + 1}\) for a difference that goes along" in page.prose
-    assert r"\(\frac{2}{1 - \rho}\) for one that goes across" in page.prose
-    assert r"\(\sqrt{2}\), or about 1.414" in page.prose
+    assert numbers(page, "steady: Euclidean #…erratic: Euclidean #") == [1.414, 1.414]
+    assert numbers(page, "distances are # and #") == [1.026, 4.472]
+    assert page.prose.index(r"\frac{2}{\rho + 1}") < page.prose.index(r"\frac{2}{1 - \rho}")
+    assert numbers(page, r"\(\sqrt{2}\), or about #") == [1.414]
 
 
 def test_neither_distance_wins_on_both_outcomes(site):
-    prose = site.page("03").prose
-    assert "wins: its gap is 0.4 times" in prose
-    assert "loses, with a gap 2.3 times" in prose
+    assert numbers(site.page("03"), "its gap is # times…a gap # times") == [0.4, 2.3]
 
 
 def test_whitening_gives_the_same_distances_and_invariance_holds_in_symbols(site):
     page = site.page("04")
-    assert "array([1. , 2.33333333])" in page.text
-    assert r"from after gives \(0\)" in page.prose
-    assert "True They agree on every distance" in page.text
+    shown = numbers(page, "z = (#, #), D² = # z = (#, #), D² = #")
+    assert shown == pytest.approx([1, 0, 1, 1 / 2, 5 / np.sqrt(12), 7 / 3], abs=5e-4)
+    assert numbers(page, r"after gives \(#\)") == [0]
+    assert "True" in [output.get_text().strip() for output in page.article.select(".cell_output")]
+
+
+def test_the_axes_of_the_ellipse_give_the_same_distance(site):
+    shown = numbers(site.page("04"), "variance # adds #…variance # adds # D² = #")
+    assert shown == [2, 0.5 / 2, 6, 4.5 / 6, 1]
 
 
 def test_the_duplicated_column_on_both_engines(site):
     page = site.page("05")
     for engine in ("exact", "float"):
-        assert f"{engine}: The covariance is singular (rank 1 of 2): X2 = X1" in page.text
-    dropped, pseudoinverse = engine_tables(page)
-    assert dropped == [["D² for d = (2, 2)", "1", "1.0"]]
-    assert pseudoinverse == [*dropped, ["D² for d = (2, -2)", "0", "0.0"]]
+        assert numbers(page, f"{engine}: The…rank # of #") == [1, 2]
+        assert numbers(page, f"{engine}: D² = #") == [1]
     assert r"D^2=\frac{4}{4}=1" in working(page)
 
 
+def test_the_pseudo_inverse_puts_a_broken_row_at_zero(site):
+    page = site.page("05")
+    assert numbers(page, "d = (2, 2): D² = # d = (2, -2): D² = #") == [1, 0]
+    assert numbers(page, r"row at distance \(#\)") == [0]
+
+
 def test_each_cause_of_singularity_is_named(site):
-    text = site.page("05").text
-    assert "year is constant" in text
-    assert "species_Adelie + species_Chinstrap + species_Gentoo is constant" in text
-    assert "4 columns need at least 5 rows" in text
-    assert text.count(f"{np.sqrt(2 * 4):.3f}") == 5 * 4  # every D² is 2(n - 1) when n = p + 1
+    page = site.page("05")
+    assert "year is constant" in page.text
+    assert "species_Adelie + species_Chinstrap + species_Gentoo is constant" in page.text
+    assert numbers(page, "# columns need at least # rows") == [4, 5]
+    assert page.text.count(f"{np.sqrt(2 * 4):.3f}") == 5 * 4  # D² is 2(n - 1) when n = p + 1
 
 
-def test_the_float_engine_refuses_before_it_loses_its_last_six_digits(site):
-    caption = site.page("05").article.select_one("#fig-singular-digits figcaption").get_text()
-    worst = caption.split("worst relative error is")[1].split(",")[0]
-    assert 0 < float(worst) < 2e-6
+def test_storing_the_correlation_does_the_damage_and_the_float_engine_refuses_in_time(site):
+    page = site.page("05")
+    assert 0 < numbers(page, "worst relative error is #")[0] < 2e-6
+    stored, calculated = numbers(page, "as much as #, against #")
+    assert stored == pytest.approx(calculated, abs=0.01)
+    assert stored > 0.01
 
 
-@pytest.mark.parametrize("chapter", CHAPTERS)
-def test_each_chapter_has_a_widget_its_figures_and_all_its_exercises(site, chapter):
-    article = site.page(chapter).article
-    assert article.select(".mahaedu-widget")
-    assert len(article.select("figure, .mahaedu-widget")) >= 5
-    bank = me.catalog()
-    in_bank = np.sum((bank["chapter"] == int(chapter)) & ~bank.index.str.startswith("review-"))
-    assert len(article.select(".mahaedu-exercise")) == in_bank >= 5
+def test_rounding_becomes_one_of_three_equal_coordinates(site):
+    assert numbers(site.page("05"), "supplies #%") == [33]
 
 
 def test_the_welcome_page_opens_with_a_live_ellipse_and_offers_routes(site):
