@@ -71,6 +71,7 @@ CASES = {
     "Greedy, rank-based": Case(design("nearest", distance="rank_mahalanobis")),
     "Greedy, MCD covariance": Case(design("nearest", covariance="mcd")),
     "Greedy, logit score": Case(design("nearest", distance="logit", order="largest")),
+    "Greedy, logit score, poor overlap": Case(design("nearest", distance="logit"), shift=1.5),
     "Greedy, tight caliper": Case(design("nearest", caliper=0.1)),
     "Greedy, score caliper 0.2": Case(design("nearest", score_caliper=0.2)),
     "Greedy, score caliper 0.002": Case(design("nearest", score_caliper=0.002)),
@@ -99,6 +100,7 @@ CASES = {
     "Optimal, poor overlap": Case(design("optimal"), MEDIUM, shift=1.5),
     "Optimal, separated arms, p = 2": Case(design("optimal"), (1_000, 2_100), p=2, shift=9),
     "Optimal, nearly equal arms": Case(design("optimal"), EQUAL),
+    "Optimal, logit score, poor overlap": Case(design("optimal", distance="logit"), shift=1.5),
     "Full": Case(design("full")),
     "Full, logit score": Case(design("full", distance="logit")),
     "Full, nearly equal arms": Case(design("full"), EQUAL),
@@ -107,9 +109,7 @@ CASES = {
     "Subclasses": Case(design("subclassify")),
     "Subclasses, then the effect": Case(lambda study: study.subclassify().effect("y")),
     "Greedy, then the effect": Case(lambda study: study.nearest().effect("y")),
-    "Replacement, then the corrected effect": Case(
-        lambda study: study.nearest(replace=True).effect("y", bias_correction=True)
-    ),
+    "Replacement, then the effect": Case(lambda study: study.nearest(replace=True).effect("y")),
     "Greedy, then balance": Case(lambda study: study.nearest().balance()),
     "Greedy, then the plots and report": Case(report),
 }
@@ -119,7 +119,7 @@ def work(title: str) -> None:
     """Print the time at a tenth of the size and at the size, once the imports are paid for."""
     case = CASES[title]
     n_treated, n_control = case.arms
-    case.seconds(200, 400)
+    case.seconds(600, 1_000)
     print(case.seconds(n_treated // 10, n_control // 10), case.seconds(n_treated, n_control))
 
 

@@ -103,7 +103,7 @@ def test_arms_that_do_not_overlap_fall_back_on_the_matrix(monkeypatch):
 def test_a_thinned_copy_leads_to_the_optimum_where_arms_barely_overlap(method, options):
     study = random_study(np.random.default_rng(0), 250, 500, shift=4)
     design = partial(getattr(study, method), distance="euclidean", **options)
-    with mock.patch.multiple(thresholds, OPTIMAL_MATRIX=0, FULL_MATRIX=0):
+    with mock.patch.object(thresholds, "OPTIMAL_MATRIX", 0):
         found = design()
     assert merit(found)[::2] == pytest.approx(merit(design())[::2], rel=1e-11)
 

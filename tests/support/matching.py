@@ -13,9 +13,7 @@ import mahaedu as me
 from mahaedu.geometry.ties import TIE
 from mahaedu.matching._large import thresholds
 
-MATRIX_SIZES = [
-    name for name in vars(thresholds) if name.removesuffix("_ON_LINE").endswith("MATRIX")
-]
+MATRIX_SIZES = ["NEAREST_MATRIX", "OPTIMAL_MATRIX", "OPTIMAL_STEPS", "SEARCH_MATRIX"]
 
 
 def study_of(treated, controls, **columns):

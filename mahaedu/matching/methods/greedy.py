@@ -10,6 +10,7 @@ the data first, so that this favours no part of the file.
 import numpy as np
 
 from mahaedu.geometry.ties import TIE
+from mahaedu.matching._large import thresholds
 from mahaedu.matching._large.greedy import turns as large
 from mahaedu.matching.matches import Matches
 from mahaedu.matching.options import DesignOptions
@@ -115,7 +116,7 @@ def match(
     if swap:
         focal, others = others, focal
 
-    if large.is_quicker(shuffled, focal, others):
+    if len(focal) * len(others) > thresholds.NEAREST_MATRIX:  # the same pairs, without the matrix
         ends, ties = large.greedy_pairs(shuffled, focal, others, order, ratio, progress)
     else:
         pairs, ties = greedy_pairs(shuffled.matrix(focal, others), order, ratio, space.tie)

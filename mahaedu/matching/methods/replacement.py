@@ -53,7 +53,7 @@ def neighbours(
     >>> neighbours(space, np.array([0]), np.array([1, 2, 3]), 1).use
     array([0. , 0.5, 0.5, 0. ])
     """
-    if not 0 < len(sources) * len(targets) <= thresholds.NEIGHBOUR_MATRIX:
+    if not 0 < len(sources) * len(targets) <= thresholds.NEAREST_MATRIX:
         return large.neighbours(space, sources, targets, k, progress)
     D = space.matrix(sources, targets)
     matched = nearest_neighbours(D, k, space.tie, space.squared_tie)

@@ -19,13 +19,6 @@ from .partners import FreePartners
 from .shortlists import Shortlists
 
 
-def is_quicker(space: Space, focal: np.ndarray, others: np.ndarray) -> bool:
-    """Whether the problem is too large for the plain algorithm."""
-    on_line = space.points.shape[1] == 1
-    most = thresholds.GREEDY_MATRIX_ON_LINE if on_line else thresholds.GREEDY_MATRIX
-    return len(focal) * len(others) > most
-
-
 def greedy_pairs(
     space: Space,
     focal: np.ndarray,

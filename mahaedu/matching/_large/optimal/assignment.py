@@ -28,9 +28,8 @@ def optimal_pairs(
     space: Space, rows: np.ndarray, columns: np.ndarray, ratio: int, progress: Progress
 ) -> np.ndarray | None:
     """The answer of `methods.optimal.optimal_pairs`."""
-    ratio, on_line = min(ratio, len(columns)), space.points.shape[1] == 1
-    most = thresholds.OPTIMAL_MATRIX_ON_LINE if on_line else thresholds.OPTIMAL_MATRIX
-    if len(rows) * ratio * len(columns) <= most:
+    ratio = min(ratio, len(columns))
+    if _suits_the_matrix(len(rows) * ratio, len(columns)):
         return None
     swap = ratio == 1 and len(rows) > len(columns)  # it is quicker from the smaller side
     local, both, split = _stratum(space, *((columns, rows) if swap else (rows, columns)))
@@ -44,7 +43,7 @@ def full_links(
     space: Space, treated: np.ndarray, controls: np.ndarray, progress: Progress
 ) -> np.ndarray | None:
     """The answer of `methods.full.full_links`, but for some needless links that ties can leave."""
-    if len(treated) * len(controls) <= thresholds.FULL_MATRIX:
+    if _suits_the_matrix(len(treated), len(controls)):
         return None
     local, both, _ = _stratum(space, treated, controls)
     partner, nearest = _nearest_partners(local, progress)
@@ -77,6 +76,12 @@ def require_room(space: Space, ratio: int) -> None:
             "optimal and full matching. Split the problem with exact=, or use nearest() or "
             "subclassify()."
         )
+
+
+def _suits_the_matrix(rows: int, columns: int) -> bool:
+    entries = rows * columns
+    steps = min(rows, columns) * entries
+    return entries <= thresholds.OPTIMAL_MATRIX and steps <= thresholds.OPTIMAL_STEPS
 
 
 def _stratum(space: Space, rows: np.ndarray, columns: np.ndarray) -> tuple[Space, np.ndarray, int]:
