@@ -152,8 +152,8 @@ def contested(title: str, n_treated: int, n_control: int, p: int, shift: float) 
 def search(p: int) -> Job:
     """So many columns that a k-d tree does not help. The answer is the total distance."""
     return Job(
-        f"With replacement, 5,000 × 50,000, p = {p}",
-        partial(study, 5_000, 50_000, p),
+        f"With replacement, 10,000 × 100,000, p = {p}",
+        partial(study, 10_000, 100_000, p),
         lambda data: our_design(data, "nearest", replace=True).total_distance,
         {"sklearn (brute force)": sklearn_neighbours},
         goal=3,

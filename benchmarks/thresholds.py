@@ -83,7 +83,7 @@ def set_to(name: str, value: float) -> AbstractContextManager[object]:
         module = turns if name.startswith("greedy") else assignment
         return mock.patch.object(module, "is_line", return_value=value)
     steps = {"OPTIMAL_STEPS": inf} if name == "OPTIMAL_MATRIX" else {}
-    return mock.patch.multiple(thresholds, **{name: value}, **steps)
+    return mock.patch.dict(vars(thresholds), {name: value} | steps)
 
 
 def milliseconds(case: Case) -> float:

@@ -122,7 +122,7 @@ class Matches:
         """Give each row the sum of the amounts of the links that lead to it."""
         return self._spread(self.target, amounts)
 
-    def _spread(self, firsts: np.ndarray, amounts: np.ndarray) -> np.ndarray:
+    def _spread(self, first_rows: np.ndarray, amounts: np.ndarray) -> np.ndarray:
         """Add up the amounts by group, and give each row its group's total."""
-        totals = np.bincount(firsts, amounts, minlength=len(self.groups.first))
+        totals = np.bincount(first_rows, amounts, minlength=len(self.groups.first))
         return totals.astype(float, copy=False)[self.groups.first]

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy.special import logit
 
 from mahaedu._input.tables import read_table
@@ -114,22 +115,24 @@ def _loss(margin: np.ndarray) -> float:
     return float((np.maximum(-margin, 0) + np.log1p(np.exp(-np.abs(margin)))).sum())
 
 
-def given_logit(score: object, index: pd.Index, kept: pd.Index) -> np.ndarray:
+def given_logit(score: pd.Series | ArrayLike, index: pd.Index, kept: pd.Index) -> np.ndarray:
     """The logits of the probabilities that a user brings, for the ``kept`` rows of ``index``.
 
     A Series is aligned by its labels, and an array by position.
     """
-    if not isinstance(score, pd.Series):
-        if np.shape(score) not in ((len(index),), (len(index), 1)):
-            raise ValueError(f"The score needs one probability for each of the {len(index)} rows.")
-        score = pd.Series(np.ravel(score), index=index)
-    if not score.index.equals(kept):
-        if not score.index.is_unique or not kept.isin(score.index).all():
+    if isinstance(score, pd.DataFrame) and score.shape[1] == 1:
+        score = score.iloc[:, 0]
+    labelled = isinstance(score, pd.Series)
+    if not labelled and np.shape(score) not in ((len(index),), (len(index), 1)):
+        raise ValueError(f"The score needs one probability for each of the {len(index)} rows.")
+    column = pd.Series(score) if labelled else pd.Series(np.ravel(score), index=index)
+    if not column.index.equals(kept):
+        if not column.index.is_unique or not kept.isin(column.index).all():
             raise ValueError(
                 "The score and the data have different row labels. Give them one index."
             )
-        score = score.reindex(kept)
-    values = read_table(score, what="the score").values[:, 0]
+        column = column.reindex(kept)
+    values = read_table(column, what="the score").values[:, 0]
     outside = (values <= 0) | (values >= 1)
     if outside.any():
         raise ValueError(

@@ -65,9 +65,9 @@ class RowGroups:
             return self
         return RowGroups(combine([self.first, inside], len(inside)))
 
-    def member(self, firsts: np.ndarray, places: np.ndarray) -> np.ndarray:
+    def member(self, first_rows: np.ndarray, places: np.ndarray) -> np.ndarray:
         """The row at each place, counted from 0, of each group."""
-        return self._in_order[self._start[firsts] + places]
+        return self._in_order[self._start[first_rows] + places]
 
     def successors(self) -> np.ndarray:
         """The next row of each row's group, or -1 for the last."""

@@ -85,7 +85,7 @@ class Study:
         treatment: Hashable,
         covariates: Sequence[Hashable],
         treated: Hashable = None,
-        score: Hashable | ArrayLike = None,
+        score: str | int | pd.Series | ArrayLike | None = None,
         missing: str = "refuse",
         require: Names = (),
     ) -> None:
@@ -501,7 +501,7 @@ class Study:
         """The columns in which a row may have no blank."""
         return [self.treatment, *self.covariates, *self._score_column, *self._required]
 
-    def _names(self, names: Names, what: str) -> tuple[Hashable, ...]:
+    def _names(self, names: object, what: str) -> tuple[Hashable, ...]:
         return columns.require_names(names, self._data.columns, what, "the columns")
 
     def _covariates(self, on: Names) -> tuple[Hashable, ...] | None:

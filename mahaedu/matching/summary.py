@@ -64,7 +64,7 @@ def describe(design: MatchedStudy, why: np.ndarray) -> dict[str, str]:
             + [f"{count:,} left out: {reason}" for reason, count in left_out.most_common()]
         )
     if design.space is not None:
-        lines["Total distance"] = f"{design.total_distance:,.6g}"
+        lines["Total distance"] = f"{design.matches.total:,.6g}"
     return lines | {"Estimates": design.population}
 
 
@@ -114,8 +114,8 @@ def _method(design: MatchedStudy) -> Iterator[tuple[str, str]]:
     if design.method == "nearest":
         yield from _order_and_ties(design)
     elif design.space is not None:
-        yield "Ties", f"any are settled by a shuffle of the rows, seed {options.seed}"
-    if design.family == "pairs" or design.family == "replacement":
+        yield "Ties", f"if any, settled by a shuffle of the rows, seed {options.seed}"
+    if design.family in ("pairs", "replacement"):
         count = design.matches.count
         if short := int(((count > 0) & (count < options.ratio)).sum()):
             yield "Short of partners", f"{short:,} with fewer than {options.ratio}"
@@ -155,4 +155,5 @@ def _order_and_ties(design: MatchedStudy) -> Iterator[tuple[str, str]]:
         rule = f"settled by a shuffle of the rows, seed {design.options.seed}"
         if order == "data":
             rule = "each won by the lowest row"
-    yield "Ties", f"{design.ties:,} met, {rule}" if design.ties else "none met"
+    ties = design.matches.ties
+    yield "Ties", f"{ties:,} met, {rule}" if ties else "none met"

@@ -17,6 +17,7 @@ from tests.support.matching import (
     focal_table,
     random_rules,
     random_study,
+    some_slow,
     study_of,
 )
 
@@ -59,7 +60,7 @@ def links(design):
     return set(focal_pairs(design)[["focal", "partner"]].itertuples(index=False, name=None))
 
 
-@pytest.mark.parametrize("seed", range(100))
+@pytest.mark.parametrize("seed", some_slow(range(100), quick=36))
 def test_greedy(seed):
     _, study, options = problem(seed)
     options["order"] = list(ORDERS)[seed // 2 % 6]
@@ -72,7 +73,7 @@ def test_greedy(seed):
     assert large.pairs.equals(design.pairs) and large.ties == design.ties
 
 
-@pytest.mark.parametrize("seed", range(100, 160))
+@pytest.mark.parametrize("seed", some_slow(range(100, 160), quick=20))
 def test_with_replacement(seed):
     _, study, options = problem(seed)
     with as_if_large(tree=seed % 2):
@@ -100,7 +101,7 @@ def test_the_ate_joins_the_att_and_the_atc(seed):
     np.testing.assert_allclose(ate.weights, att.weights + atc.weights)
 
 
-@pytest.mark.parametrize("seed", range(301, 331))
+@pytest.mark.parametrize("seed", some_slow(range(301, 331), quick=10))
 def test_runs_of_tied_partners_equal_the_listed_pairs(seed):
     rng = np.random.default_rng(seed)
     study = random_study(rng, 40, 90, p=3, grid=[0, 1, 2][seed % 3])

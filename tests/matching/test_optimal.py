@@ -77,8 +77,9 @@ def test_full_matching_equals_brute_force(seed):
         assert study.full(**options).total_distance == best
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(200, 260))
-def test_candidates_and_prices_reach_the_optimum_of_the_whole_matrix(seed):
+def test_column_generation_reaches_the_optimum_of_the_whole_matrix(seed):
     study, options, ratio = problem(seed, [[60, 200], [100, 110]][seed % 3 == 0])
     with as_if_large(tree=seed % 2):
         pairs, full = study.optimal(ratio=ratio, **options), study.full(**options)
@@ -100,7 +101,7 @@ def test_arms_that_do_not_overlap_fall_back_on_the_matrix(monkeypatch):
 
 @pytest.mark.parametrize("method", ["optimal", "full"])
 @pytest.mark.parametrize("options", [{}, {"caliper": 6}, {"score_caliper": 2}])
-def test_a_thinned_copy_leads_to_the_optimum_where_arms_barely_overlap(method, options):
+def test_a_subsample_leads_to_the_optimum_where_arms_barely_overlap(method, options):
     study = random_study(np.random.default_rng(0), 250, 500, shift=4)
     design = partial(getattr(study, method), distance="euclidean", **options)
     with mock.patch.object(thresholds, "OPTIMAL_MATRIX", 0):

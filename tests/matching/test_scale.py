@@ -11,6 +11,8 @@ import mahaedu as me
 from mahaedu.matching._large.neighbours import search
 from mahaedu.matching._large.optimal import assignment
 
+pytestmark = pytest.mark.slow
+
 
 def large(n_treated, n_control, p, *, binary=0):
     treated = np.arange(n_treated + n_control) < n_treated

@@ -16,6 +16,11 @@ from mahaedu.matching._large import thresholds
 MATRIX_SIZES = ["NEAREST_MATRIX", "OPTIMAL_MATRIX", "OPTIMAL_STEPS", "SEARCH_MATRIX"]
 
 
+def some_slow(seeds, *, quick):
+    """The seeds as parameters, of which all but the first few are slow tests."""
+    return [*seeds[:quick], *(pytest.param(seed, marks=pytest.mark.slow) for seed in seeds[quick:])]
+
+
 def study_of(treated, controls, **columns):
     """A study of a few points, treated first. Further columns are not covariates."""
     data = pd.DataFrame(np.array([*treated, *controls], dtype=float)).add_prefix("x")

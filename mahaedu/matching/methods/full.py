@@ -24,41 +24,52 @@ from mahaedu.progress import Progress
 
 
 def full_links(D: np.ndarray, tie: float = TIE) -> tuple[np.ndarray, np.ndarray]:
-    """The row and the column of each link. D has a row for each treated unit, a column for each
-    control, and inf where a pair is forbidden. Only a unit with no allowed partner gets no link.
+    """The row and the column of each link.
 
-    >>> full_links(np.array([[1.0, 2.0, 9.0], [3.0, 4.0, 5.0]]))
-    (array([0, 0, 1]), array([0, 1, 2]))
+    D has a row for each treated unit, a column for each control, and inf where a pair is forbidden.
+    Only a unit with no allowed partner gets no link.
+
+    >>> rows, columns = full_links(np.array([[1.0, 2.0, 9.0], [3.0, 4.0, 5.0]]))
+    >>> sorted(zip(rows.tolist(), columns.tolist()))
+    [(0, 0), (0, 1), (1, 2)]
     """
+    if D.shape[0] > D.shape[1]:  # the arms play the same part, so let the smaller be the rows
+        columns, rows = full_links(D.T, tie)
+        return rows, columns
     nearest_of_row, nearest_of_column = D.min(axis=1), D.min(axis=0)
-    cost = D - np.nan_to_num(nearest_of_row, posinf=0)[:, None]  # the saving, negated
-    cost -= np.nan_to_num(nearest_of_column, posinf=0)
-    i, j = linear_sum_assignment(np.minimum(cost, 0, out=cost))
-    saves = cost[i, j] < 0
+    # A row costs its nearest distance or, if that is less, a link less what the column would cost.
+    alone = np.nan_to_num(nearest_of_row, posinf=0)
+    cost = D - np.nan_to_num(nearest_of_column, posinf=0)
+    i, j = linear_sum_assignment(np.minimum(cost, alone[:, None], out=cost))
+    saves = cost[i, j] < alone
 
-    linked = np.zeros(D.shape, dtype=bool)
-    linked[i[saves], j[saves]] = True
-    _link_the_rest(D, nearest_of_row, linked, tie)
-    _link_the_rest(D.T, nearest_of_column, linked.T, tie)
-    rows, columns = np.divmod(np.flatnonzero(linked), D.shape[1])
+    rows, columns = _link_the_rest(D, nearest_of_row, i[saves], j[saves], tie)
+    columns, rows = _link_the_rest(D.T, nearest_of_column, columns, rows, tie)
     keep = _needed(rows, len(D) + columns)
     return rows[keep], columns[keep]
 
 
-def _link_the_rest(D: np.ndarray, nearest: np.ndarray, linked: np.ndarray, tie: float) -> None:
-    """Link each row that has no link yet to its nearest column.
+def _link_the_rest(
+    D: np.ndarray, nearest: np.ndarray, rows: np.ndarray, columns: np.ndarray, tie: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """These links, and one from each row that has none yet to its nearest column.
 
-    Of tied columns it takes the one with the fewest links, which keeps the sets even in size.
+    Of tied columns a row takes the one with the fewest links, which keeps the sets even in size.
     """
-    rest = np.flatnonzero(~linked.any(axis=1) & (nearest < np.inf))
-    choices = D[rest] <= nearest[rest, None] + tie
-    tied = np.count_nonzero(choices, axis=1) > 1
-    linked[rest[~tied], choices.argmax(axis=1)[~tied]] = True
-    links = np.count_nonzero(linked, axis=0)
-    for i, columns in zip(rest[tied], map(np.flatnonzero, choices[tied]), strict=True):
-        j = columns[links[columns].argmin()]
-        linked[i, j] = True
-        links[j] += 1
+    waiting = nearest < np.inf
+    waiting[rows] = False
+    choices = np.where(waiting, nearest + tie, -1)[:, None] >= D
+    i, j = np.divmod(np.flatnonzero(choices), D.shape[1])
+    count = np.bincount(i, minlength=len(D))
+    rows, columns = np.append(rows, i[count[i] == 1]), np.append(columns, j[count[i] == 1])
+
+    links = np.bincount(columns, minlength=D.shape[1])
+    tied_rows, chosen = np.flatnonzero(count > 1), []
+    for row in tied_rows:
+        tied_columns = np.flatnonzero(choices[row])
+        chosen.append(tied_columns[links[tied_columns].argmin()])
+        links[chosen[-1]] += 1
+    return np.append(rows, tied_rows), np.append(columns, np.array(chosen, dtype=np.intp))
 
 
 def _needed(one: np.ndarray, other: np.ndarray) -> np.ndarray:

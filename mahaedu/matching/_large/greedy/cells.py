@@ -20,10 +20,8 @@ class InCells(FreePartners):
 
     def __init__(self, space: Space, others: np.ndarray) -> None:
         super().__init__(space)
-        self._caliper, self._rest = (
-            space.column_calipers[0],
-            replace(space, column_calipers=space.column_calipers[1:]),
-        )
+        self._caliper = space.column_calipers[0]
+        self._rest = replace(space, column_calipers=space.column_calipers[1:])
         cell = space.cells.first
         self._rows = others[np.lexsort((self._caliper.values[others], cell[others]))]
         self._free = self._rows.copy()  # a row that is used up becomes len(cell)

@@ -86,10 +86,8 @@ class Pool:
         """The part of ``rows`` in each query's stratum and tightest caliper, or this width."""
         low, high = np.zeros(len(queries), dtype=np.intp), np.ones(len(queries), dtype=np.intp)
         if self._caliper:
-            values, width = (
-                self._caliper.values[queries],
-                self._caliper.width if width is None else width,
-            )
+            values = self._caliper.values[queries]
+            width = self._caliper.width if width is None else width
             low = self._values.searchsorted(values - width, "left")
             high = self._values.searchsorted(values + width, "right")
             if self.space.strata is None:
@@ -109,7 +107,10 @@ class Pool:
     def _search(
         self, queries: np.ndarray, low: np.ndarray, high: np.ndarray, k: int, saving: float
     ) -> Neighbours:
-        """Ask the tree for ever more neighbours while that is cheaper than scanning."""
+        """Ask the tree for ever more neighbours while that is cheaper than scanning.
+
+        Costs are counted in rows scanned. ``saving`` is what a tree would save the whole search.
+        """
         left, parts, ask = np.flatnonzero(high > low), [], k + 1
         share = self._share_allowed(queries, low, high)
         while self._tree is not None or saving > self._building_cost():
@@ -145,7 +146,7 @@ class Pool:
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Sort a shortlist, and keep what the caliper allows up to each k-th row's ties."""
         order = np.argsort(distance)
-        order = order[np.argsort(query[order].astype(np.uint16), kind="stable")]
+        order = order[np.argsort(query[order].astype(np.uint16), kind="stable")]  # a radix sort
         query, row, distance = query[order], row[order], distance[order]
         counts = np.bincount(query)
         kth = np.flatnonzero(count_up(counts) == k - 1)
@@ -182,7 +183,7 @@ class Pool:
         self._wasted = 0.0
 
     def _with_stratum_axis(self, rows: np.ndarray) -> np.ndarray:
-        """Points with one more coordinate, which sets the strata out of each other's reach."""
+        """Points with one more coordinate, which puts each stratum far from all the others."""
         points = self.space.points.take(rows, axis=0)
         if self.space.strata is None:
             return points

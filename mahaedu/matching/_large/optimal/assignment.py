@@ -108,8 +108,8 @@ def _nearest_partners(space: Space, progress: Progress) -> tuple[np.ndarray, np.
     partner, nearest = np.full(len(space.points), -1), np.zeros(len(space.points))
     arms = [groups.among(np.flatnonzero(space.treated == arm)) for arm in (True, False)]
     for own, other in (arms, arms[::-1]):
-        (firsts, found), _ = nearest_pairs(space, own, other, np.ones_like(own), progress)
-        partner[firsts], nearest[firsts] = found, space.between(firsts, found)
+        (first_rows, found), _ = nearest_pairs(space, own, other, np.ones_like(own), progress)
+        partner[first_rows], nearest[first_rows] = found, space.between(first_rows, found)
     partner, nearest = partner[groups.first], nearest[groups.first]
     rows = np.flatnonzero((partner >= 0) & (groups.size[partner] > 1))
     rows = rows[np.lexsort((nearest[rows], partner[rows]))]

@@ -64,6 +64,8 @@ class SparseAssignment:
         self.unit = (reward.max() or 1) / 2**50
         self.reward = np.rint(reward / self.unit)
         self.network = Network(self.capacity, self.left)
+        self._unused: np.ndarray | None = None  # the columns whose v has been 0 in every round
+        self._to_unused = np.zeros(len(self.rows))
 
     def solve(self, progress: Progress, *, most_work: float = np.inf) -> np.ndarray | None:
         """The (2, m) array of the best pairs, or None after visiting ``most_work`` edges."""
@@ -132,7 +134,7 @@ class SparseAssignment:
 
         # Each column gets the greatest v with which no pair of the subsample is violating.
         v = np.minimum(cheap_pairs(space, columns, rows, u, 1)[1], rewards[nodes])
-        count = 2 * thresholds.PAIRS_PER_ROW + int(np.median(self.demand))
+        count = 3 * thresholds.PAIRS_PER_ROW + int(np.median(self.demand))
         of_rows, u = cheap_pairs(space, self.rows, columns, v, count)
         u = np.minimum(u, rewards[: len(self.rows)])
         of_columns, _ = cheap_pairs(
@@ -177,9 +179,25 @@ class SparseAssignment:
         u, v = self._duals()
         u -= 2 * self.unit + 1e-14 * self.space.diameter
         doubt = u > lower_bound
-        return violating_pairs(
-            self.space, self.rows[doubt], u[doubt], self.demand[doubt], self.columns, v
+        if self._unused is None:
+            self._unused = v == 0
+        self._unused &= v == 0
+        rest = ~self._unused
+        pairs = violating_pairs(
+            self.space, self.rows[doubt], u[doubt], self.demand[doubt], self.columns[rest], v[rest]
         )
+        # Among columns with v = 0 the cheapest are simply the nearest. That set only shrinks, so
+        # the distance from a row to it, once found, stays a lower bound.
+        doubt &= u > self._to_unused
+        if not doubt.any() or rest.all():
+            return pairs
+        near, _ = nearest_pairs(
+            self.space, self.rows[doubt], self.columns[self._unused], self.demand[doubt] + 1
+        )
+        row, distance = self.rows.searchsorted(near[0]), self.space.between(*near)
+        self._to_unused[doubt] = np.inf
+        np.minimum.at(self._to_unused, row, distance)
+        return np.hstack([pairs, near[:, distance < u[row]]])
 
     def _pairs(self) -> np.ndarray:
         """Share each group's matches out among its rows."""

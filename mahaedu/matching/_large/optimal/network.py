@@ -46,7 +46,7 @@ class Network:
         self.flow[dropped] = 0
 
     def solve(self, *, rounds: float = np.inf) -> int:
-        """Make the matching the best, with the right-hand prices as low as they can be.
+        """Find the best matching, with the right-hand prices as low as they can be.
 
         Return how many left nodes are still unsettled: none, unless the ``rounds`` ran out.
         """

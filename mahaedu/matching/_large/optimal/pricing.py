@@ -10,7 +10,6 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from mahaedu.matching._large import thresholds
-from mahaedu.matching._large.neighbours.pairs import nearest_pairs
 from mahaedu.matching.space import Space
 
 
@@ -28,13 +27,8 @@ def violating_pairs(
     ``demand`` is about how many columns each row can use.
     """
     pairs = [np.empty((2, 0), dtype=np.intp)]
-    if not len(rows):
+    if not len(rows) or not len(columns):
         return pairs[0]
-    unused = v == 0
-    if unused.any():  # among these the cheapest are simply the nearest
-        near = nearest_pairs(space, rows, columns[unused], demand + 1)[0]
-        pairs.append(near[:, space.between(*near) < u[rows.searchsorted(near[0])]])
-    columns, v = columns[~unused], v[~unused]
     margin, best_row = np.zeros(len(columns)), np.full(len(columns), -1)
     for block, close in possible_violations(space, rows, u, columns, v):
         net = space.matrix(rows[block], columns[close])
