@@ -1,8 +1,15 @@
 """Phrases that many error messages share."""
 
-from collections.abc import Iterable
+import sys
+from collections.abc import Callable, Iterable
 from difflib import get_close_matches
+from functools import wraps
 from itertools import islice
+from typing import TypeVar
+
+T = TypeVar("T")
+
+_SPELT_OUT = {"⁻¹": "^-1", "√": "sqrt ", "≈": "~", "−": "-", "χ": "chi", "Γ": "Gamma"}
 
 
 def listing(items: Iterable[object], *, most: int = 5) -> str:
@@ -26,3 +33,20 @@ def did_you_mean(typed: object, known: Iterable[object]) -> str:
     spellings = {str(name).strip().casefold(): name for name in known}
     near = get_close_matches(str(typed).strip().casefold(), spellings, n=1)
     return f" Did you mean {spellings[near[0]]!r}?" if near else ""
+
+
+def printable(describe: Callable[[T], str]) -> Callable[[T], str]:
+    """Make a ``__repr__`` spell out the symbols that the output's encoding lacks.
+
+    On Windows, output that goes to a file is cp1252, and ``print`` would fail on them.
+    """
+
+    @wraps(describe)
+    def described(thing: T) -> str:
+        text, encoding = describe(thing), getattr(sys.stdout, "encoding", None) or "utf-8"
+        for symbol, spelling in _SPELT_OUT.items():
+            if symbol.encode(encoding, "ignore").decode(encoding) != symbol:
+                text = text.replace(symbol, spelling)
+        return text.encode(encoding, "backslashreplace").decode(encoding)
+
+    return described

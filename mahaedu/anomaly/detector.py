@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from mahaedu._input.tables import Table, read_table
+from mahaedu._input.wording import printable
 from mahaedu.geometry.estimate import Estimate
 from mahaedu.geometry.metric import Metric
 
@@ -324,6 +325,7 @@ class Detector:
             lines.append(f"Correction for many rows: {self.correction}{left}")
         return lines
 
+    @printable
     def __repr__(self) -> str:
         return "\n".join(self._describe())
 

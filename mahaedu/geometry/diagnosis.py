@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from mahaedu._input.wording import listing
+from mahaedu._input.wording import listing, printable
 
 #: The float engine refuses a correlation matrix whose condition number is above this, since
 #: fewer than about six of a float's sixteen digits would be sure to survive in D².
@@ -185,6 +185,7 @@ class Diagnosis:
             message = f"{self} {remedies} {shrink if self._shrinkage_helps else ''}"
             raise SingularCovarianceError(message.strip(), self)
 
+    @printable
     def __repr__(self) -> str:
         width = len(self.names)
         if self.impossible:

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 import sympy
 
+from mahaedu._input.wording import printable
+
 from .exact.definiteness import domain_matrix
 from .exact.rationals import exact_number, tidy
 from .notation import Pen
@@ -46,6 +48,7 @@ class Working:
         """The working as Markdown, each step a label and a displayed formula."""
         return "\n\n".join(f"**{step.title}**\n\n$$\n{step.latex}\n$$" for step in self.steps)
 
+    @printable
     def __repr__(self) -> str:
         return self.text
 

@@ -7,6 +7,8 @@ from itertools import count
 from string import ascii_lowercase
 from typing import Any, Self
 
+from mahaedu._input.wording import printable
+
 from .checking.feedback import Feedback, Mark
 from .checking.judging import judge
 from .checking.reading import Reading, read
@@ -152,6 +154,7 @@ class Question:
             )
         return "\n\n".join(filter(None, blocks))
 
+    @printable
     def __repr__(self) -> str:
         return f"{self.title}\n\n{self.markdown()}{self._usage()}"
 

@@ -108,7 +108,7 @@ def test_a_chapters_assignment_is_its_own_and_can_be_done_in_the_page(chapter):
     assert all(q.chapter == chapter or q.id.startswith("review") for q in questions)
     parts = [part for question in questions for part in question.parts.values()]
     assert all(map(in_page, parts))
-    assert [part.kind for part in parts].count("function") <= 1
+    assert [part.kind for part in parts].count("function") == 1
     # An exercise that loads data or calls the library would send the student to a notebook.
     assert not [q.id for q in questions if "`me." in q.prompt and q.kind != "function"]
 

@@ -176,7 +176,7 @@ def _drawn(
 
 def _split(pdf: bytes, title: str) -> list[bytes]:
     """One PDF for each booklet. Starting a browser is slow, so they were printed as one."""
-    reader = PdfReader(io.BytesIO(pdf))
+    reader = PdfReader(io.BytesIO(pdf), strict=True)  # Which skips a slow search for damage.
     places = reader.named_destinations.values()
     starts = sorted(reader.get_destination_page_number(place) or 0 for place in places)
     booklets = []

@@ -11,6 +11,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import ndtr
 
+from mahaedu._input.wording import printable
 from mahaedu.matching.matched import MatchedStudy
 
 from .outcome import Outcome, read_outcome
@@ -117,6 +118,7 @@ class Sensitivity:
             tail = ndtr((chance * ranks.sum() - observed) / sd)
         return min(1.0, float(tail) * (2 if self.alternative == "two-sided" else 1))
 
+    @printable
     def __repr__(self) -> str:
         pairs, plain = np.size(self.differences), self._p_value(0.5)
         verdict = (

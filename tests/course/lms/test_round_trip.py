@@ -1,11 +1,13 @@
 """From each system's export and download to the files that go back, through the commands."""
 
+import io
 import os
 import subprocess
 import sys
 
 import pytest
 
+import mahaedu as me
 from mahaedu.course import files
 from tests.support import exports
 from tests.support.course import PageFile, assignment_file, command, grades, rows
@@ -132,3 +134,13 @@ def test_output_that_windows_redirects():
     )
     assert done.returncode == 0, done.stderr
     assert b"def whiten" in done.stdout
+
+
+def test_results_print_to_output_that_windows_redirects(monkeypatch):
+    output = io.TextIOWrapper(io.BytesIO(), encoding="cp1252", write_through=True)
+    monkeypatch.setattr(sys, "stdout", output)
+    print(me.Metric([[4, 2], [2, 4]]).explain([1, 3], [0, 0]))
+    print(me.exercise("write-the-whitening"))
+    print(me.Detector.fit([[0, 1], [1, 3], [2, 2], [4, 5], [3, 1]], cutoff="chi2"))
+    printed = output.buffer.getvalue().decode("cp1252")
+    assert all(words in printed for words in ("S^-1 =", "D = sqrt 2.33333 ~ 1.5", "chi²(2)"))
