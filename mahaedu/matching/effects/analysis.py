@@ -10,7 +10,7 @@ from mahaedu.matching.balance.terms import columns_of
 from mahaedu.matching.matched import MatchedStudy
 
 from . import abadie_imbens
-from .model import Estimate, OutcomeModel
+from .model import EstimatedMeans, OutcomeModel
 from .options import EffectOptions
 from .outcome import Outcome, read_outcome, read_subgroups
 from .resampling import subsampled
@@ -114,7 +114,7 @@ def _result(
     name: str,
     y: NDArray,
     roles: Roles,
-    estimate: Estimate,
+    estimate: EstimatedMeans,
     variance: Variance,
     options: EffectOptions,
 ) -> Effect:

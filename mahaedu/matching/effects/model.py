@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from mahaedu.matching.study import Study
 
 
-class Estimate(NamedTuple):
+class EstimatedMeans(NamedTuple):
     """The mean outcome of the focal rows with treatment and without, and how they were found."""
 
     means: tuple[float, float]
@@ -72,15 +72,15 @@ class OutcomeModel(NamedTuple):
         """The same model with one more column."""
         return self._replace(X=np.column_stack([self.X, values]), names=[*self.names, name])
 
-    def apply(self, roles: Roles, y: NDArray) -> Estimate:
+    def apply(self, roles: Roles, y: NDArray) -> EstimatedMeans:
         if self.option == "adjust":
             return self._adjust(roles, y)
         gaps = open_gaps(self.X, roles, roles.weights)
         if self.option is None or not (gaps.any() or self.learner):
             said = "none needed, as the matches leave no gap" if self.option else "none"
-            return Estimate(roles.means(y, roles.weights), Corrected.nothing(y, roles), said)
+            return EstimatedMeans(roles.means(y, roles.weights), Corrected.nothing(y, roles), said)
         fit = correct(y, self.X, roles, self.learner, self.seed)
-        return Estimate(roles.means(y, fit.weights), fit, *self._describe(roles, fit))
+        return EstimatedMeans(roles.means(y, fit.weights), fit, *self._describe(roles, fit))
 
     def _describe(self, roles: Roles, fit: Corrected) -> tuple[str, tuple[str, ...]]:
         """The correction in words, and a note if it had to leave a gap open."""
@@ -99,7 +99,7 @@ class OutcomeModel(NamedTuple):
         )
         return said if fit.parameters else "none possible", (note,) if left_out else ()
 
-    def _adjust(self, roles: Roles, y: NDArray) -> Estimate:
+    def _adjust(self, roles: Roles, y: NDArray) -> EstimatedMeans:
         """One weighted regression on treatment and the terms."""
         rows = roles.weights > 0
         X = self.X - self.X[0]  # so that a large offset costs no digits
@@ -117,4 +117,4 @@ class OutcomeModel(NamedTuple):
         moved = y - (X - X[roles.focal].mean(axis=0)) @ regression.slopes
         fit = Corrected(np.zeros(len(y)), moved, weights)
         said = f"weighted regression on treatment and {listing(self.names, most=20)}"
-        return Estimate(roles.means(moved, roles.weights), fit, said, regression=regression)
+        return EstimatedMeans(roles.means(moved, roles.weights), fit, said, regression=regression)

@@ -11,11 +11,11 @@ def stratified(
 ) -> Variance:
     """The variance of Σ Pₖ τₖ, where τₖ is stratum k's difference in means.
 
-    Pₖ is its share of the N focal rows.
-    With Vₖ = s₁ₖ²/n₁ₖ + s₀ₖ²/n₀ₖ, the variance within strata is Σ Pₖ² Vₖ. Another sample would
-    also have other shares, so an effect in the population needs the term between strata,
-    Σ Pₖ [(τₖ - τ)² - (1 - Pₖ) Vₖ] / N. Its second part takes out the spread that noise alone gives
-    to the τₖ; left in, that would double the variance when every stratum is a pair.
+    Pₖ is its share of the N focal rows. With Vₖ = s₁ₖ²/n₁ₖ + s₀ₖ²/n₀ₖ, the variance within strata
+    is Σ Pₖ² Vₖ. Another sample would also have other shares, so an effect in the population needs
+    the term between strata, Σ Pₖ [(τₖ - τ)² - (1 - Pₖ) Vₖ] / N. Its second part takes out the
+    spread that noise alone gives to the τₖ; left in, that would double the variance when every
+    stratum is a pair.
 
     An arm of one unit has no s², and borrows one. A note says so.
     """
@@ -50,11 +50,16 @@ def stratified(
     variance = parts.sum() + between
     # Welch and Satterthwaite's degrees of freedom. Borrowed variances share one estimate an arm.
     alone = (parts * (free == 0)).sum(axis=0)
-    instability = (parts[free > 0] ** 2 / free[free > 0]).sum() + between**2 / max(total - 1, 1)
-    instability += (
+    variance_of_variance = (parts[free > 0] ** 2 / free[free > 0]).sum() + between**2 / max(
+        total - 1, 1
+    )
+    variance_of_variance += (
         alone**2 / np.where(free.any(), np.maximum(free.sum(axis=0), 1), max(count - 1, 1))
     ).sum()
-    df = min(variance**2 / instability if instability else np.inf, free.sum() + count - 1)
+    df = min(
+        variance**2 / variance_of_variance if variance_of_variance else np.inf,
+        free.sum() + count - 1,
+    )
 
     where = "within and between" if population else "within"
     method = f"stratified: variance {where} {count:,} {'strata' if count > 1 else 'stratum'}"

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from mahaedu.matching.matched import MatchedStudy
 
 from . import abadie_imbens
-from .model import Estimate
+from .model import EstimatedMeans
 from .options import EffectOptions
 from .regression import clustered, regress, robust
 from .result import Variance
@@ -15,7 +15,7 @@ from .strata import stratified
 
 
 def textbook_variance(
-    design: MatchedStudy, y: NDArray, estimate: Estimate, name: str, options: EffectOptions
+    design: MatchedStudy, y: NDArray, estimate: EstimatedMeans, name: str, options: EffectOptions
 ) -> Variance:
     """The variance called ``name``, other than subsampling."""
     roles, population = Roles.of(design), options.target == "population"
@@ -41,7 +41,7 @@ def textbook_variance(
     return robust(regression, name)
 
 
-def _adjusted_outcome(roles: Roles, y: NDArray, estimate: Estimate) -> NDArray:
+def _adjusted_outcome(roles: Roles, y: NDArray, estimate: EstimatedMeans) -> NDArray:
     """An outcome for each matched row, whose plain weighted difference is the estimate."""
     rows, fit = roles.weights > 0, estimate.fit
     if estimate.regression is not None:
@@ -54,7 +54,7 @@ def _adjusted_outcome(roles: Roles, y: NDArray, estimate: Estimate) -> NDArray:
     return adjusted - adjusted[0]  # so that rounding cannot give a constant outcome a variance
 
 
-def _noise_of_slopes(roles: Roles, estimate: Estimate) -> float:
+def _noise_of_slopes(roles: Roles, estimate: EstimatedMeans) -> float:
     """The variance that an outcome model adds by changing the weights."""
     rows, fit = roles.weights > 0, estimate.fit
     residuals = fit.residual[rows] if estimate.regression is None else estimate.regression.residual
