@@ -23,47 +23,52 @@ from mahaedu.matching.ties import shuffled_rows
 from mahaedu.progress import Progress
 
 
-def full_links(D: np.ndarray, tie: float = TIE) -> tuple[np.ndarray, np.ndarray]:
+def full_links(
+    D: np.ndarray, tie: float = TIE, *, overwrite: bool = False
+) -> tuple[np.ndarray, np.ndarray]:
     """The row and the column of each link.
 
     D has a row for each treated unit, a column for each control, and inf where a pair is forbidden.
-    Only a unit with no allowed partner gets no link.
+    Only a unit with no allowed partner gets no link. ``overwrite`` saves a copy, and spoils D.
 
     >>> rows, columns = full_links(np.array([[1.0, 2.0, 9.0], [3.0, 4.0, 5.0]]))
     >>> sorted(zip(rows.tolist(), columns.tolist()))
     [(0, 0), (0, 1), (1, 2)]
     """
     if D.shape[0] > D.shape[1]:  # the arms play the same part, so let the smaller be the rows
-        columns, rows = full_links(D.T, tie)
+        columns, rows = full_links(D.T, tie, overwrite=overwrite)
         return rows, columns
-    nearest_of_row, nearest_of_column = D.min(axis=1), D.min(axis=0)
-    # A row costs its nearest distance or, if that is less, a link less what the column would cost.
-    alone = np.nan_to_num(nearest_of_row, posinf=0)
-    cost = D - np.nan_to_num(nearest_of_column, posinf=0)
-    i, j = linear_sum_assignment(np.minimum(cost, alone[:, None], out=cost))
-    saves = cost[i, j] < alone
+    nearest_of_row = np.nan_to_num(D.min(axis=1), posinf=0)
+    nearest_of_column = np.nan_to_num(D.min(axis=0), posinf=0)
+    row_choices = D <= nearest_of_row[:, None] + tie
+    column_choices = D <= nearest_of_column + tie
 
-    rows, columns = _link_the_rest(D, nearest_of_row, i[saves], j[saves], tie)
-    columns, rows = _link_the_rest(D.T, nearest_of_column, columns, rows, tie)
+    # A row pays its nearest distance or, if that is less, D minus what the column would have paid.
+    cost = D if overwrite else D.astype(float)
+    cost -= nearest_of_column
+    np.minimum(cost, nearest_of_row[:, None], out=cost)
+    i, j = linear_sum_assignment(cost)
+    saves = cost[i, j] < nearest_of_row
+
+    rows, columns = _link_the_rest(row_choices, i[saves], j[saves])
+    columns, rows = _link_the_rest(column_choices.T, columns, rows)
     keep = _needed(rows, len(D) + columns)
     return rows[keep], columns[keep]
 
 
 def _link_the_rest(
-    D: np.ndarray, nearest: np.ndarray, rows: np.ndarray, columns: np.ndarray, tie: float
+    choices: np.ndarray, rows: np.ndarray, columns: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """These links, and one from each row that has none yet to its nearest column.
+    """These links, and one from each row that has none yet to a nearest column, of its ``choices``.
 
     Of tied columns a row takes the one with the fewest links, which keeps the sets even in size.
     """
-    waiting = nearest < np.inf
-    waiting[rows] = False
-    choices = np.where(waiting, nearest + tie, -1)[:, None] >= D
-    i, j = np.divmod(np.flatnonzero(choices), D.shape[1])
-    count = np.bincount(i, minlength=len(D))
+    i, j = np.divmod(np.flatnonzero(choices), choices.shape[1])
+    count = np.bincount(i, minlength=len(choices))
+    count[rows] = 0  # these need nothing more
     rows, columns = np.append(rows, i[count[i] == 1]), np.append(columns, j[count[i] == 1])
 
-    links = np.bincount(columns, minlength=D.shape[1])
+    links = np.bincount(columns, minlength=choices.shape[1])
     tied_rows, chosen = np.flatnonzero(count > 1), []
     for row in tied_rows:
         tied_columns = np.flatnonzero(choices[row])
@@ -96,7 +101,7 @@ def match(space: Space, options: DesignOptions, progress: Progress) -> Matches:
     for treated, controls in shuffled.by_stratum(*shuffled.sides("ATT"), progress):
         ends = large.full_links(shuffled, treated, controls, progress)
         if ends is None:  # the matrix is the quicker way
-            i, j = full_links(shuffled.matrix(treated, controls), space.tie)
+            i, j = full_links(shuffled.matrix(treated, controls), space.tie, overwrite=True)
             found.append(np.array([treated[i], controls[j]]))
         else:
             found.append(ends[:, _needed(*ends)])

@@ -38,7 +38,7 @@ def optimal_pairs(D: np.ndarray, ratio: int = 1) -> tuple[np.ndarray, np.ndarray
 
     # Some rows may go short. Reward each pair with more than any total distance, so that one
     # more pair always pays, and reward a row's first pair twice.
-    longest = D.max(where=np.inf > D, initial=0) or 1
+    longest = D.max(where=D < np.inf, initial=0) or 1
     reward = longest * (min(cost.shape) + 1)
     cost = cost - reward
     if ratio > 1:

@@ -32,7 +32,7 @@ def nearest_neighbours(
     """
     kth = _least(D, k).max(axis=1, keepdims=True)
     limit = np.maximum(kth + tie, np.sqrt(kth**2 + squared_tie))
-    return (limit >= D) & (np.inf > D)
+    return (D <= limit) & (D < np.inf)
 
 
 def _least(D: np.ndarray, k: int) -> np.ndarray:
