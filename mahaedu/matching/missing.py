@@ -1,6 +1,7 @@
 """Rows with blanks: refuse them, or drop them and keep the account of who they were."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 import pandas as pd
@@ -33,14 +34,35 @@ def why_incomplete(data: pd.DataFrame, names: Sequence[Hashable]) -> pd.Series:
     return pd.Series(texts[pattern.ravel()], index=data.index[incomplete], name="reason")
 
 
-def require_some_complete(
-    data: pd.DataFrame, incomplete: np.ndarray, names: Sequence[Hashable]
+@contextmanager
+def explaining_blanks(data: pd.DataFrame, names: Sequence[Hashable], remedy: str) -> Iterator[None]:
+    """If reading these columns fails and they have blanks, name them all, with the remedy."""
+    try:
+        yield
+    except ValueError:
+        places = [
+            f"column {name} (row{'s' * (blank.sum() > 1)} {listing(data.index[blank])})"
+            for name, column in data.items()
+            if name in names and (blank := blanks(column)).any()
+        ]
+        if not places:
+            raise
+        raise ValueError(
+            f"There are missing values in the data: {listing(places, most=8)}. Fill them in, "
+            f"or {remedy}."
+        ) from None
+
+
+def require_two_arms_left(
+    data: pd.DataFrame, incomplete: np.ndarray, treatment: Hashable, names: Sequence[Hashable]
 ) -> None:
-    """Refuse to drop every row, and name the column that is most to blame."""
-    if incomplete.all():
+    """Refuse to drop a whole arm, and name the column that is most to blame."""
+    arms = data.loc[:, data.columns == treatment].iloc[:, 0]
+    known = arms[~blanks(arms)]
+    if incomplete.all() or arms[~incomplete].nunique() < 2 <= known.nunique():
         counts = {name: blanks(column).sum() for name, column in data.items() if name in names}
         worst = max(counts, key=counts.__getitem__)
         raise ValueError(
-            f"Every row has a missing value, so none would be left. {worst} alone is missing in "
-            f"{counts[worst]:,} of {len(data):,}: fill it in, or leave it out."
+            f"Dropping the rows with missing values would leave an arm empty. {worst} alone is "
+            f"missing in {counts[worst]:,} of {len(data):,}: fill it in, or leave it out."
         )

@@ -95,7 +95,7 @@ class Space:
         if self.column_calipers:
             np.putmask(D, self.outside_column_calipers(rows[:, None], others), np.inf)
         if self.caliper < np.inf:
-            np.putmask(D, self.caliper < D, np.inf)
+            np.putmask(D, D > self.caliper, np.inf)
         return D
 
     def between(self, rows: np.ndarray, others: np.ndarray) -> np.ndarray:

@@ -17,7 +17,7 @@ from . import columns
 from .design import Design
 from .distances import ON_SCORE, CovarianceChoice, coordinates
 from .methods import full, greedy, optimal, replacement, strata
-from .missing import blanks, require_some_complete, why_incomplete
+from .missing import blanks, explaining_blanks, require_two_arms_left, why_incomplete
 from .options import Bins, DesignOptions, require_choice, require_distance
 from .propensity import PropensityScore, fit_score, given_logit
 from .row_groups import combine
@@ -115,17 +115,13 @@ class Study:
         self._dropped_data: pd.DataFrame | None = None
         if missing == "drop":
             incomplete = data.index.isin(why_incomplete(data, self._needed()).index)
-            require_some_complete(data, incomplete, self._needed())
+            require_two_arms_left(data, incomplete, treatment, self._needed())
             self._data, self._dropped_data = data[~incomplete].copy(), data[incomplete].copy()
         self.index = self._data.index
-        try:
+        remedy = 'pass missing="drop", which drops those rows and lists them'
+        with explaining_blanks(self._data, self._needed(), remedy):
             self.treated = columns.read_treatment(self._data, treatment, treated)
-            for name in self.covariates:
-                columns.read_covariate(self._data, name)
-        except ValueError as fault:
-            if "missing values" in str(fault):
-                raise ValueError(f'{fault} missing="drop" drops them, and says who left.') from None
-            raise
+            self._read_covariates(None)
         self.treated.flags.writeable = False
         self._last_fit: tuple[np.ndarray, PropensityScore] | None = None
         self._given_logit: np.ndarray | None = None
@@ -515,7 +511,9 @@ class Study:
 
     def _read(self, names: Sequence[Hashable]) -> dict[Hashable, columns.Column]:
         data = self.data
-        return {name: columns.read_column(data, name) for name in names}
+        remedy = 'make a study with such columns among its covariates, and missing="drop"'
+        with explaining_blanks(data, names, remedy):
+            return {name: columns.read_column(data, name) for name in names}
 
     def _read_covariates(self, on: Sequence[Hashable] | None) -> dict[Hashable, columns.Column]:
         data = self.data

@@ -285,3 +285,16 @@ def test_a_score_that_is_brought_follows_the_dropped_rows(with_blanks):
 def test_dropping_every_row_is_refused(with_blanks):
     with pytest.raises(ValueError, match="note alone is missing in 80 of 80"):
         make(with_blanks, covariates=["age", "note"], missing="drop")
+
+
+def test_dropping_a_whole_arm_is_refused(data):
+    with pytest.raises(ValueError, match=r"leave an arm empty\. age alone is missing in 27"):
+        make(data.assign(age=data.age.mask(data.treat == 1)), missing="drop")
+
+
+def test_blanks_in_an_exact_column_have_a_remedy_that_works(data):
+    data["site"] = [None, *["a"] * 79]
+    with pytest.raises(ValueError, match=r"site \(row 1000\).*among its covariates"):
+        make(data, missing="drop").nearest(exact="site")
+    study = make(data, covariates=["age", "site"], missing="drop")
+    assert len(study.nearest(exact="site", on="age").pairs) == 26
