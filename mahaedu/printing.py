@@ -35,6 +35,7 @@ _OPTIONS = [
     "--password-store=basic",  # these two keep it from asking for the user's keychain
     "--use-mock-keychain",
     "--no-pdf-header-footer",
+    "--disable-pdf-tagging",  # it would tag each of a formula's hundreds of boxes
     # The page's clock skips ahead whenever it is idle, so its scripts finish and nothing waits.
     "--virtual-time-budget=60000",
 ]

@@ -95,6 +95,13 @@ def _drop_scripts(
         ]
 
 
+def _keep_title_as_text(
+    app: Sphinx, page: str, template: str, context: dict[str, Any], tree: Any
+) -> None:
+    """The theme writes the first page's title into the sidebar as if it were HTML."""
+    context["root_title"] = html.escape(app.env.titles[app.config.root_doc].astext())
+
+
 def _configure(app: Sphinx, config: Config) -> None:
     """Find out which edition this is, and start its pages."""
     with running.reported():
@@ -110,8 +117,8 @@ def _configure(app: Sphinx, config: Config) -> None:
     config.nb_custom_formats = {".md": reader, ".ipynb": reader}
     bibliographies = sorted(Path(app.srcdir).glob("references/*.bib"))
     config.bibtex_bibfiles = [f"references/{path.name}" for path in bibliographies]
-    config.project = edition.title
-    config.html_title = config.html_theme_options["logo"]["text"] = html.escape(edition.title)
+    config.project = config.html_title = edition.title
+    config.html_theme_options["logo"]["text"] = html.escape(edition.title)
     config.html_context["first_look"] = is_first_look()
 
 
@@ -145,5 +152,6 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("doctree-resolved", _title_folded_proofs)
     app.connect("doctree-resolved", _drop_thebe_settings, priority=900)
     app.connect("html-page-context", _drop_scripts, priority=900)
+    app.connect("html-page-context", _keep_title_as_text, priority=900)
     app.connect("build-finished", _finish_static, priority=900)
     return {"parallel_read_safe": False, "parallel_write_safe": False}

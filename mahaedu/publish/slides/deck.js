@@ -67,13 +67,14 @@ async function fitWidget(slide) {
     for (let frames = 0; frames < 3; frames++) await new Promise(requestAnimationFrame);
   };
   const area = (box) => box.getBoundingClientRect().width * box.getBoundingClientRect().height;
-  let best = { beside: true, magnified: 0.8, area: 0 };
+  let best = { beside: true, magnified: 0.8, worth: 0 };
   for (const beside of [true, false]) {
     for (const magnified of [1.6, 1.4, 1.3, 1.2, 1.1, 1, 0.9]) {
       await layOut({ beside, magnified });
       if (content.offsetHeight > frame.clientHeight - 10 || spills(frame)) continue;
       const panels = [...slide.querySelectorAll(".mw-axes rect")].reduce((sum, box) => sum + area(box), 0);
-      if (panels * magnified > best.area) best = { beside, magnified, area: panels * magnified }; // larger text counts too
+      const worth = panels * magnified ** 3; // the back row must be able to read the text too
+      if (worth > best.worth) best = { beside, magnified, worth };
       break;
     }
   }
