@@ -79,6 +79,7 @@ async function startWorker() {
 }
 
 let started = null;
+let hasSympy = false;
 
 /** The worker, once it is ready. After a failure, the next call tries again. */
 function start() {
@@ -90,17 +91,14 @@ function start() {
     .finally(() => announce(null)));
 }
 
-async function runJob(job, args, { signal, onState }) {
-  const stopped = { error: { stopped: true } };
-  if (signal?.aborted) return stopped;
-  const aborted = new Promise((resolve) => signal?.addEventListener("abort", () => resolve(stopped)));
+async function runJob(job, args, { signal, onState }, aborted) {
   let worker, timer;
   try {
-    worker = await Promise.race([start(), aborted]);
+    worker = await start();
   } catch (error) {
     return { error: { message: error.message } };
   }
-  if (worker === stopped) return stopped;
+  if (signal?.aborted) return aborted;
 
   onState?.("Running…");
   const ending = await new Promise((resolve) => {
@@ -123,12 +121,11 @@ async function runJob(job, args, { signal, onState }) {
   if (ending.reply) return ending.reply;
   worker.terminate();
   started = null;
+  hasSympy = false;
   return ending;
 }
 
 let queue = Promise.resolve();
-
-let hasSympy = false;
 
 /** Start Python while the reader is still typing, and import SymPy too if their code looks to need it. */
 function prepare(source) {
@@ -141,5 +138,7 @@ function prepare(source) {
 
 /** Call a Python function by its dotted name. The reply is that of `serve` in session.py. */
 function call(job, args, options = {}) {
-  return (queue = queue.then(() => runJob(job, args, options)));
+  const aborted = new Promise((resolve) => options.signal?.addEventListener("abort", () => resolve({ error: { stopped: true } })));
+  queue = queue.then(() => runJob(job, args, options, aborted));
+  return Promise.race([queue, aborted]);
 }
