@@ -2,7 +2,6 @@
 
 import math
 import re
-from urllib.parse import urlsplit
 
 import pytest
 
@@ -50,13 +49,16 @@ def test_the_update(site):
     assert exact == afresh == pytest.approx(1, abs=0.04)
 
 
-def test_the_glossary_is_in_order_and_each_term_leads_to_a_section(site):
-    article = site.page("glossary").article
-    terms = [re.sub(r"[^a-z]", "", term.get_text().lower()) for term in article.select("dt")]
+def test_the_glossary_is_in_order_and_each_term_leads_to_a_section():
+    source = (BOOK / "appendix/glossary.md").read_text(encoding="utf-8")
+    chapters = "".join(path.read_text(encoding="utf-8") for path in BOOK.glob("chapters/*.md"))
+    entries = re.findall(r"^(.+)\n: (.+(?:\n  .+)*)", source, flags=re.MULTILINE)
+    terms = [re.sub(r"[^a-z]", "", term.lower()) for term, _ in entries]
     assert len(terms) > 80
     assert terms == sorted(terms)
-    for meaning in article.select("dd"):
-        assert urlsplit(meaning.select("a")[-1]["href"]).path.startswith("../chapters/")
+    for _, meaning in entries:
+        label = re.findall(r"<([\w-]+)>`", meaning)[-1]
+        assert f"({label})=" in chapters
 
 
 def test_the_notebook_of_the_glossary_keeps_its_tables_and_terms(site):
