@@ -4,6 +4,7 @@ import contextlib
 import io
 import json
 import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -14,11 +15,12 @@ from traitlets.config import Config
 from mahaedu.course import check
 from mahaedu.course.answers.reading import read_submission
 from mahaedu.course.answers.submission import Upload
-from tests.support.course import Notebook, command, grades, set_course
+from mahaedu.course.record import Record
+from tests.support.course import RIGHT_FUNCTION, Notebook, command, grades, roster_file, set_course
 
 
 @pytest.fixture(scope="module")
-def course(tmp_path_factory):
+def course(tmp_path_factory, no_handouts):
     return set_course(tmp_path_factory.mktemp("check"), 1, "distance", "units", "norm", "written")
 
 
@@ -127,6 +129,57 @@ def test_a_student_without_mahaedu_is_sent_to_the_courses_copy(notebook, monkeyp
     monkeypatch.setitem(sys.modules, "mahaedu", None)
     with pytest.raises(ModuleNotFoundError, match=r"%pip install \./mahaedu-.*\.whl"):
         exec(notebook.cell("Sheet(")["source"], {})
+
+
+def test_a_function_saves_its_results_and_a_later_change_is_noticed(shell, course, notebook):
+    notebook.solve().add("power = 0.5").add("def total(z):\n    return z @ z")
+    notebook.define("%time pass\ndef norm(z):\n    return total(z) ** power")
+    run(shell, *notebook.cells)
+    assert "It ran on your 3 inputs" in notebook.answer_cell(3)["outputs"][0]["text"]
+    work = notebook.save(Path("work.ipynb"))
+    assert "3(a)  ok" in run(shell, notebook.cells[-1])
+    command("grade", course, work)
+    assert grades(course)["s001"]["q3"] == "3"
+
+    for text, edit in [("def norm", " + 0"), ("def total", " + 1"), ("power = ", "5")]:
+        edited = Notebook(work)
+        edited.cell(text)["source"] += edit
+        assert states(edited, Path("edited"))[3] == "unsaved"
+        run(shell, edited.cell(text))  # Rewritten and run, but not saved.
+        assert "3(a)  UNSAVED" in run(shell, notebook.cells[-1])
+        run(shell, notebook.cell(text))
+        assert "3(a)  ok" in run(shell, notebook.cells[-1])
+
+
+def test_results_are_not_credited_to_a_cell_that_failed(shell, notebook, tmp_path):
+    run(shell, *notebook.solve().cells)
+    notebook.define(f"1 / 0\n{RIGHT_FUNCTION} + 1")
+    with pytest.raises(ZeroDivisionError):
+        run(shell, notebook.cell("def norm"))
+    run(shell, notebook.answer_cell(3))
+    assert states(notebook, tmp_path)[3] == "unsaved"
+
+
+def test_no_questions_data_can_overwrite_anothers(tmp_path, no_handouts):
+    command("assign", "part1", "--roster", roster_file(tmp_path, 1), "--out", tmp_path / "course")
+    (copy,) = Record.load(tmp_path / "course").copies
+    together = {}
+    for cell in Notebook(tmp_path / "course" / "release" / copy.file).cells:
+        if cell["cell_type"] == "code" and "sheet." not in cell["source"]:
+            exec(cell["source"], together)
+    matrices = []
+    for number, question in enumerate(copy.questions(), start=1):
+        exec(question.given, alone := {})
+        if "S" in alone:
+            matrices.append((together[f"S_{number}"].tolist(), alone["S"].tolist()))
+    assert "S" not in together
+    assert len(matrices) > 1
+    assert all(kept == given for kept, given in matrices)
+
+
+def test_a_backslash_that_python_takes_for_an_escape_is_read(notebook, tmp_path):
+    notebook.put(1, a=r'"\frac{7}{2}"')
+    assert check(notebook.save(tmp_path / "work.ipynb")).findings[0].text == "Read as 3.5."
 
 
 def test_another_notebook_is_refused_plainly(tmp_path):

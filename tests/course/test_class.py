@@ -87,7 +87,7 @@ def awkward(course):
 
 
 @pytest.fixture(scope="module")
-def graded(tmp_path_factory):
+def graded(tmp_path_factory, no_handouts):
     folder = tmp_path_factory.mktemp("class")
     course, roster = folder / "course", folder / "gradebook.csv"
     people = [f'"{n:03}, Student",{7000 + n},U{n},s{n:03},A,4,,80\n' for n in range(1, CLASS + 1)]

@@ -23,6 +23,8 @@ from tests.support.course import (
     set_course,
 )
 
+pytestmark = pytest.mark.usefixtures("no_handouts")
+
 
 def test_a_written_answer_waits_for_its_mark_which_regrading_keeps(tmp_path):
     course = set_course(tmp_path, 3, "distance", "units", "written")

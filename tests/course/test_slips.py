@@ -19,6 +19,8 @@ from tests.support.course import (
     set_course,
 )
 
+pytestmark = pytest.mark.usefixtures("no_handouts")
+
 
 def assign_again(course, roster=None, code=0):
     plan, path = course.parent / "week1.toml", course.parent / "roster.csv"

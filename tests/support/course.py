@@ -214,3 +214,20 @@ def add_mark(course, line):
 
 def feedback(course, student):
     return (course / "feedback" / f"{student}.html").read_text(encoding="utf-8")
+
+
+def assign_again(course, old="", new=""):
+    """Run `assign` again, after a change to the assignment file."""
+    plan = course.parent / "week1.toml"
+    plan.write_text(plan.read_text("utf-8").replace(old, new), "utf-8")
+    return command("assign", plan, "--roster", course.parent / "roster.csv", "--out", course)
+
+
+def open_rows(course):
+    """The rows of marks.csv that wait for points."""
+    return [row for row in rows(course / "marks.csv") if not row["points"]]
+
+
+def fates(course):
+    """What became of each file."""
+    return {row["file"]: row["outcome"] for row in rows(course / "files.csv")}

@@ -96,7 +96,7 @@ def _answers(parts: Mapping[str, Part], stored: dict[str, dict[str, object]]) ->
     if not parts:
         return {WRITTEN: _written(stored.get("written", {}))}
     return {
-        letter: _function(stored.get(letter, {}))
+        letter: _function(stored.get(letter, {}), part.name)
         if part.kind == "function"
         else Answer(_text(stored.get(letter, {}), "text", MAX_ANSWER_CHARACTERS))
         for letter, part in parts.items()
@@ -111,12 +111,13 @@ def _written(stored: dict[str, object]) -> Answer:
     return Answer(text, tuple(pictures[:MAX_PICTURES]))
 
 
-def _function(stored: dict[str, object]) -> Answer:
+def _function(stored: dict[str, object], name: str) -> Answer:
     source = _text(stored, "source", MAX_WRITTEN_CHARACTERS)
     statements = program.parse(source)
     if statements is not None and all(map(program.is_stub, statements)):
         return Answer(stray=source if "#" in source else "")
-    code, results = (_PREAMBLE, source), as_results(stored.get("results"))
+    code = (_PREAMBLE, source, f"{program.FUNCTION} = {name}")
+    results = as_results(stored.get("results"))
     if results is None:
         return Answer(source, code=code, unsaved="It was never run to its end.")
     if stored.get("fingerprint") != fingerprint(source):

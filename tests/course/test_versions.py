@@ -1,0 +1,75 @@
+"""What earlier releases stored. The samples were written by the release that they are named for."""
+
+import json
+import shutil
+
+import pytest
+
+from mahaedu.course import Sheet
+from tests.support.course import SAMPLES, Notebook, command, grades, open_rows, roster_file, rows
+
+pytestmark = pytest.mark.usefixtures("no_handouts")
+
+
+@pytest.fixture
+def course(tmp_path):
+    """Six students, two functions, a written question, and every kind of row in marks.csv."""
+    return shutil.copytree(SAMPLES / "version-1-class", tmp_path / "course")
+
+
+def regrade(course):
+    command("grade", course, course / "in", "--trust-code")
+    return grades(course)
+
+
+def test_a_class_stored_in_version_1_regrades_to_the_same_rows(course):
+    then = {row["id"]: row for row in rows(course / "grades-then.csv")}
+    marks = (course / "marks.csv").read_bytes()
+    assert regrade(course) == then
+    assert (course / "previous-marks.csv").read_bytes() == marks
+    assert regrade(course) == then  # Now from the marks as they were brought up to date.
+
+
+def test_a_version_1_mark_is_held_if_its_points_or_its_answer_changed(course):
+    marks = course / "marks.csv"
+    marks.write_bytes(marks.read_bytes().replace(b"Say why.,2,", b"Say why.,1,"))
+    notebook = Notebook(course / "in" / "s001.ipynb")
+    notebook.cell("It removes")["source"] += " And more."
+    notebook.save(course / "in" / "s001.ipynb")
+    regrade(course)
+    assert [(row["id"], row["why"][:15]) for row in open_rows(course)] == [
+        ("s001", "The work has ch"),
+        ("s002", "The points have"),
+    ]
+
+
+def test_assigning_again_renews_an_untouched_notebook_of_version_1(course, tmp_path):
+    plan, old = tmp_path / "week1.toml", course / "release" / "week-1-s006.ipynb"
+    record = json.loads((course / "record.json").read_bytes())
+    tables = (
+        "[[question]]\n" + "".join(f"{k} = {json.dumps(v)}\n" for k, v in item.items() if v)
+        for item in record["items"]
+    )
+    plan.write_text('title = "Week 1"\n' + "".join(tables), "utf-8")
+    worked = old.with_name("week-1-s002.ipynb")
+    shutil.copy(course / "in" / "s002.ipynb", worked)
+    said = command("assign", plan, "--roster", roster_file(tmp_path, 6), "--out", course)
+    assert [line[:17] for line in said.splitlines() if "edited" in line] == [worked.name]
+    assert "version=2" in old.read_text("utf-8")
+    assert json.loads((course / "record.json").read_bytes())["copies"][0]["library"] == "0.1.0"
+
+
+def test_a_notebook_of_version_1_still_runs_and_is_checked(course, capsys):
+    assert "to be run when it is graded" in command("check", course / "in" / "s001.ipynb")
+    names = {}
+    for cell in Notebook(course / "in" / "s002.ipynb").cells[:-1]:
+        if cell["cell_type"] == "code":
+            exec(cell["source"], names)
+    assert isinstance(names["sheet"], Sheet)
+    assert capsys.readouterr().out.count("(a) Read as") == 4
+
+
+def test_a_page_file_a_notebook_and_marks_of_this_release(tmp_path):
+    course = shutil.copytree(SAMPLES / "version-2", tmp_path / "course")
+    command("grade", course, course / "in")
+    assert [row["score"] for row in grades(course).values()] == ["9.5", "8"]
