@@ -12,6 +12,7 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
+from mahaedu._input.csvfile import read_csv
 from mahaedu.course import assign, files, grade
 from tests.support.course import (
     RIGHT_FUNCTION,
@@ -100,7 +101,8 @@ class Term:
         return frozenset(work for work in self.works.values() if work and work.student == student)
 
     def override(self, student, question):
-        add_mark(self.course, f"{student},{question},{TOTAL if question == 'total' else OVERRIDE}")
+        row = student, question, str(TOTAL if question == "total" else OVERRIDE)
+        add_mark(self.course, read_csv(self.course / "marks.csv").separator.join(row))
         self.run(checked=False)
         self.see(student, question)
 
