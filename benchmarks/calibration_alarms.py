@@ -123,6 +123,24 @@ def power_rows(repeats: float) -> Iterator[list[str]]:
         yield [f"{n:,} × {p}", f"{np.mean(kept):.0%}", *cells]
 
 
+def outlier_rows(repeats: float) -> Iterator[list[str]]:
+    distances = [5, 7, 20]
+    yield ["Covariance", "Outliers", *(f"Moved by {distance}" for distance in distances)]
+    for covariance, planted in [("sample", 2), ("sample", 8), ("mcd", 10), ("mcd", 40)]:
+        rng, cells = np.random.default_rng(15), []
+        for distance in distances:
+            baselines = rng.standard_normal((max(int(repeats * 40), 2), 200, 4))
+            baselines[:, :planted, 0] += distance
+            caught = []
+            for cutoff in ("adaptive", "calibrated"):
+                fit = partial(me.Detector.fit, covariance=covariance, cutoff=cutoff)
+                caught.append(
+                    np.mean([fit(X).baseline_scores.flagged[:planted] for X in baselines])
+                )
+            cells.append("{:.0f} / {:.0f}".format(*100 * np.array(caught)))
+        yield [f"`{covariance}`", str(planted), *cells]
+
+
 def markdown(rows: Iterator[list[str]]) -> str:
     header, *body = rows
     return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *body])
@@ -162,10 +180,20 @@ clean row is moved by a given Mahalanobis distance. The goal is a loss of at mos
 
 {markdown(power_rows(repeats))}
 
+The percentage found of outliers planted in a normal baseline of 200 × 4, by the default / by the
+normal law. Outliers that no gap parts from the other rows pass for a heavy tail. If you know that the
+clean rows are normal, use `cutoff="calibrated"`.
+
+{markdown(outlier_rows(repeats))}
+
 {MISSES}"""
 
 
 MISSES = """\
+**Where the goals are missed.** In `fair`, the farthest rows come from one very skewed column,
+`affairs`, while the scores that the tail is fitted to come from the other eight. So the tail is too
+short at 0.1%, where 200 rows give no ranks. Without that column the goal is met. Baselines of under
+200 rows are not covered by these goals, and under 50 the normal law is used unchecked.
 """
 
 if __name__ == "__main__":

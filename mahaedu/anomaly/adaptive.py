@@ -93,7 +93,8 @@ def without_outliers(scores: Floats, law: Law) -> Floats:
     for width in (1, 4, 16):
         sums = (totals[width:] - totals[:-width]) / expected[:-width]
         sums[highest[:-width] < GAP_SPAN * highest[width:]] = 0
-        if len(sums) and sums.max() > special.gammainccinv(width, GAP_CHANCE):
+        # A longer run must be surer, since an error in the expected gap adds up along it.
+        if len(sums) and sums.max() > special.gammainccinv(width, GAP_CHANCE / width**2):
             first = sums.argmax()
             rest = scores[: n - first - gaps[first : first + width].argmax() - 1]
             # There may be a nearer group too.
