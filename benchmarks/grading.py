@@ -1,28 +1,42 @@
 """Time ``mahaedu grade`` beside ``nbgrader autograde``: ``python -m benchmarks.grading``.
 
-Both mark the same three questions, which two thirds of the class get right. A figure is the CPU
+Both mark the same three questions, which two thirds of the class get right. Our figure is the CPU
 time of the whole command, with its start-up and its child processes, over the size of the class.
-It runs on Linux.
+nbgrader's is what each further submission costs, which leaves its start-up out. It runs on Linux.
 """
 
 import argparse
 import csv
 import ctypes
 import importlib.util
+import json
 import os
 import resource
 import subprocess
 import sys
 import tempfile
+import time
+from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
+from unittest import mock
 
 import nbformat
 from nbformat.v4 import new_code_cell, new_notebook
 
 from mahaedu import course
+from mahaedu.course.answers import page_file
+from mahaedu.course.answers.notebook import layout
+from mahaedu.course.answers.results import fingerprint, saved_source
+from mahaedu.course.assigning import class_page
+from mahaedu.course.record import Copy, Record
+from mahaedu.printing import find_browser
 
 PR_SET_CHILD_SUBREAPER = 36
+PEER_CLASSES = (2, 10)
+HandIn = Callable[[Path, Copy, int], str]
+WRITTEN = r"Student {}: with $z = L^{{-1}} d$ the covariance is $I$, so $D^2 = z^\top z$. " * 3
 EXERCISES = """
 from mahaedu.practice import ask, define
 
@@ -79,24 +93,81 @@ def scores(path: Path, id_column: str) -> dict[str, float]:
         return {row[id_column]: float(row["score"]) for row in csv.DictReader(file)}
 
 
-def ours(folder: Path, size: int, code: bool) -> tuple[float, dict[str, float]]:
-    names = ["first", "second", "function" if code else "third"]
-    tables = "".join(f'[[question]]\nexercise = "{name}"\npoints = 1\n' for name in names)
+def assigned(folder: Path, size: int, third: str) -> Record:
+    """A course whose third question is a TOML line. The class page is not what is timed here."""
+    asked = ['exercise = "first"', 'exercise = "second"', third]
+    tables = "".join(f"[[question]]\n{line}\npoints = 1\n" for line in asked)
     (folder / "own.py").write_text(EXERCISES, encoding="utf-8")
     (folder / "hw.toml").write_text(f'title = "hw"\nexercises = "own.py"\n{tables}', "utf-8")
     roster = "id,name\n" + "".join(f"s{n},Student {n}\n" for n in range(size))
     (folder / "roster.csv").write_text(roster, encoding="utf-8")
-    release = course.assign(folder / "hw.toml", folder / "hw", roster=folder / "roster.csv")
+    with mock.patch.object(class_page, "page", return_value=class_page.ClassPage("")):
+        course.assign(folder / "hw.toml", folder / "hw", roster=folder / "roster.csv")
+    return Record.load(folder / "hw")
+
+
+def third_answer(copy: Copy, student: int) -> tuple[str, dict[str, object]]:
+    """The third answer as a page file holds it, with its letter."""
+    question = copy.questions()[2]
+    if question is None:
+        return "written", {"text": WRITTEN.format(*[student] * 3)}
+    part = question.parts["a"]
+    given = answers(student, bool(part.cases))[2]
+    return "a", dict(saved_source(given, part.name, part.cases)) if part.cases else {"text": given}
+
+
+def as_page_file(folder: Path, copy: Copy, student: int) -> str:
+    first, second, _ = ({"a": {"text": text}} for text in answers(student, False))
+    given = {"1": first, "2": second, "3": dict([third_answer(copy, student)])}
+    blank = page_file.blank_file("hw", copy.code, copy.student, copy.questions())
+    return json.dumps(blank | {"answers": given})
+
+
+def as_notebook(folder: Path, copy: Copy, student: int) -> str:
+    notebook = json.loads((folder / "hw" / "release" / copy.file).read_bytes())
+    third = third_answer(copy, student)[1]
+    typed = iter([*answers(student, False)[:2], third.get("text")])
+    for cell in notebook["cells"]:
+        source = "".join(cell["source"])
+        if 'a="",' in source:
+            cell["source"] = source.replace('a=""', f'a="{next(typed)}"')
+        elif source.startswith("def "):
+            cell["source"] = third["source"]
+        elif "a=squared" in source:
+            run = layout.FunctionRun(third["results"], [fingerprint(third["source"])])
+            line = layout.Recorded({"a": run}, layout.stamp(source)).line(3)
+            cell["outputs"] = [{"output_type": "stream", "name": "stdout", "text": line}]
+    return json.dumps(notebook)
+
+
+def ours(folder: Path, size: int, third: str, hand_in: HandIn, *options: str) -> float:
     (folder / "in").mkdir()
-    for student, path in enumerate(release.notebooks):
-        notebook, given = nbformat.read(path, 4), answers(student, code)
-        blanks = [c for c in notebook.cells if c.source.startswith("def ") or 'a="",' in c.source]
-        for cell, answer in zip(blanks, given, strict=True):
-            typed = cell.source.replace('a=""', f'a="{answer}"')
-            cell.source = answer if answer.startswith("def ") else typed
-        nbformat.write(notebook, folder / "in" / path.name)
-    seconds = cpu_seconds("mahaedu", "grade", "hw", "in", folder=folder)
-    return seconds / size, scores(folder / "hw" / "grades.csv", "id")
+    for student, copy in enumerate(assigned(folder, size, third).copies):
+        (folder / "in" / copy.student).write_text(hand_in(folder, copy, student), "utf-8")
+    seconds = cpu_seconds("mahaedu", "grade", "hw", "in", *options, folder=folder)
+    if "written" not in third:
+        check("mahaedu", scores(folder / "hw" / "grades.csv", "id"), size)
+    return seconds / size
+
+
+def check(grader: str, marks: dict[str, float], size: int) -> None:
+    if marks != {f"s{n}": 3 if n % 3 else 2 for n in range(size)}:
+        raise SystemExit(f"{grader} gave other marks: {marks}")
+
+
+def page_waits(page: Path) -> tuple[float, float]:
+    """Seconds until the marking page takes a mark, and for each mark after that, in Chromium."""
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        tab = playwright.chromium.launch(executable_path=find_browser()).new_page()
+        start = time.perf_counter()
+        tab.goto(page.as_uri())
+        tab.wait_for_selector(".points:focus")
+        opened = time.perf_counter()
+        tab.keyboard.type("1\n" * 20)
+        tab.wait_for_function("document.querySelectorAll('article.done').length == 20")
+        return opened - start, (time.perf_counter() - opened) / 20
 
 
 def nbgrader_notebook(path: Path, given: list[str], code: bool) -> None:
@@ -116,7 +187,7 @@ def nbgrader_notebook(path: Path, given: list[str], code: bool) -> None:
     nbformat.write(new_notebook(cells=cells, metadata={"kernelspec": kernel}), path)
 
 
-def nbgrader(folder: Path, size: int, code: bool) -> tuple[float, dict[str, float]]:
+def nbgrader(folder: Path, size: int, code: bool) -> float:
     settings = 'c = get_config()\nc.CourseDirectory.course_id = "course"\n'
     (folder / "nbgrader_config.py").write_text(settings, encoding="utf-8")
     nbgrader_notebook(folder / "source/hw/hw.ipynb", answers(1, code), code)
@@ -125,26 +196,53 @@ def nbgrader(folder: Path, size: int, code: bool) -> tuple[float, dict[str, floa
         nbgrader_notebook(folder / f"submitted/s{n}/hw/hw.ipynb", answers(n, code), code)
     seconds = cpu_seconds("nbgrader", "autograde", "hw", folder=folder)
     cpu_seconds("nbgrader", "export", folder=folder)
-    return seconds / size, scores(folder / "grades.csv", "student_id")
+    check("nbgrader", scores(folder / "grades.csv", "student_id"), size)
+    return seconds
+
+
+@cache
+def nbgrader_a_submission(code: bool) -> float | None:
+    if not importlib.util.find_spec("nbgrader"):
+        return None
+    times = []
+    for size in PEER_CLASSES:
+        with tempfile.TemporaryDirectory() as folder:
+            times.append(nbgrader(Path(folder), size, code))
+    return (times[1] - times[0]) / (PEER_CLASSES[1] - PEER_CLASSES[0])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--students", type=int, default=60, help="the class size, for both")
-    size = parser.parse_args().students
-    graders = [ours, nbgrader] if importlib.util.find_spec("nbgrader") else [ours]
-    print(f"| CPU s a submission, class of {size} | mahaedu | nbgrader | Ratio | Goal |")
-    print("|---|---|---|---|---|")
-    for label, code, goal in [("Typed answers", False, 20), ("With a function", True, 3)]:
+    parser.add_argument("--students", type=int, default=60, help="the usual class size")
+    usual = parser.parse_args().students
+    sizes, typed, function = (usual, 10 * usual), 'exercise = "third"', 'exercise = "function"'
+    jobs = [
+        ("Notebooks, typed answers", typed, as_notebook, (), 20),
+        ("Notebooks, a function's saved results", function, as_notebook, (), 20),
+        ("Page files, a function's saved results", function, as_page_file, (), 20),
+        ("Notebooks, a function, `--rerun`", function, as_notebook, ("--rerun",), 3),
+    ]
+    print(f"| CPU s a submission | Class of {usual} | Of {sizes[1]} | nbgrader | Ratio | Goal |")
+    print("|---" * 6 + "|")
+    for label, third, hand_in, options, goal in jobs:
         times = []
-        for grader in graders:
+        for size in sizes[:1] if options else sizes:  # A run costs the same in any class.
             with tempfile.TemporaryDirectory() as folder:
-                seconds, marks = grader(Path(folder), size, code)
-            if marks != {f"s{n}": 3 if n % 3 else 2 for n in range(size)}:
-                raise SystemExit(f"{grader.__name__} gave other marks: {marks}")
-            times.append(seconds)
-        peer = f"{times[1]:.2f} | {times[1] / times[0]:.0f}×" if times[1:] else "not installed | "
-        print(f"| {label} | {times[0]:.3f} | {peer} | {goal}× |", flush=True)
+                times.append(ours(Path(folder), size, third, hand_in, *options))
+        peer = nbgrader_a_submission(third == function)
+        theirs = f"{peer:.2f} | {peer / times[0]:.0f}×" if peer else "not installed | "
+        cells = [f"{seconds:.3f}" for seconds in times] + [""]
+        print(f"| {label} | {cells[0]} | {cells[1]} | {theirs} | {goal}× |", flush=True)
+
+    print("\n| Written answers | CPU s to grade | Marking page | To open it | For each mark |")
+    print("|---" * 5 + "|")
+    for size in sizes:
+        with tempfile.TemporaryDirectory() as folder:
+            seconds = size * ours(Path(folder), size, 'written = "Why whiten?"', as_page_file)
+            page = Path(folder, "hw", "marking.html")
+            opening, marking = page_waits(page)
+            waits = f"{opening:.2f} s | {1000 * marking:.0f} ms"
+            print(f"| {size} | {seconds:.1f} | {page.stat().st_size / 1e6:.1f} MB | {waits} |")
 
 
 if __name__ == "__main__":

@@ -55,6 +55,7 @@ parts:
       - file: manual/student-guide
       - file: manual/instructor-guide
       - file: manual/teaching
+      - file: manual/grading
       - file: manual/course-systems
       - file: manual/exams
       - file: manual/writing-exercises
