@@ -22,7 +22,7 @@ FEWEST_SCORES = 50
 MOST_TESTED = 2000
 #: The standard errors by which the scores may differ from the law.
 TOLERANCE = 1.7
-#: The chance that a smooth tail has, at any one rank, a gap that `without_outliers` acts on.
+#: The chance that a smooth tail has, at any one rank, a single gap that counts as wide.
 GAP_CHANCE = 1e-5
 #: However sure it is, a gap must also span this factor in D².
 GAP_SPAN = 1.3
@@ -36,7 +36,8 @@ def agrees_with(law: Law, scores: Floats) -> bool:
 
     If they did, their p-values are uniform, and so -ln p is exponential, with mean 1 and SD 1. A
     heavier tail makes the SD larger than the mean, and a lighter tail smaller. The logarithms of
-    the mean and of that ratio each have standard error 1/√n.
+    the mean and of that ratio each have standard error 1/√n. The mean gets twice the tolerance: it
+    is there for a stream whose scores are all too high, and should seldom fail a normal baseline.
     """
     step = math.ceil(len(scores) / MOST_TESTED)
     surprises = -np.log(np.maximum(law.p_value(scores[step // 2 :: step]), 1e-300))
