@@ -41,7 +41,7 @@ def explaining_blanks(data: pd.DataFrame, names: Sequence[Hashable], remedy: str
         yield
     except ValueError:
         places = [
-            f"column {name} (row{'s' * (blank.sum() > 1)} {listing(data.index[blank])})"
+            f"column {name} (row{'s' * int(blank.sum() > 1)} {listing(data.index[blank])})"
             for name, column in data.items()
             if name in names and (blank := blanks(column)).any()
         ]
