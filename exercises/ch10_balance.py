@@ -255,7 +255,7 @@ def safe_to_match_on(draw: Draw) -> Question:
                 Mistake(
                     "everything-predictive",
                     "All three, to get the best balance",
-                    "Balancing something that the treatment changed removes part of the effect.",
+                    "Balancing something that the treatment changed can hide part of the effect.",
                 ),
             ],
         ),

@@ -71,7 +71,7 @@ def test_known_mistakes_worked_by_hand(chained, given, mistake):
     assert chained.check(given).mistake == mistake
 
 
-def test_the_slip_in_circulation_is_recognised():
+def test_the_doubled_cross_term_is_recognised():
     question = me.exercise("find-the-slip")
     assert question.check("4", "1").correct
     assert question.check("4", "1/3").mistake == "cross-terms-doubled"
