@@ -148,7 +148,7 @@ def assign(
     ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for this assignment.")],
     roster: Annotated[
-        Path | None, typer.Option(metavar="CSV", help="A class list, or a Canvas or Moodle export.")
+        Path | None, typer.Option(metavar="CSV", help="A class list, or a course system's export.")
     ] = None,
     versions: Annotated[
         int | None, typer.Option(metavar="N", help="With no roster, write N different notebooks.")

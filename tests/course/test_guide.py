@@ -85,7 +85,7 @@ def test_week_1_takes_two_commands(tmp_path, lines):
     run(tmp_path, lines[:2])
     assert [row["score"] for row in grades(tmp_path / "week1").values()] == ["20", ""]
     feedback = (tmp_path / "week1" / "feedback" / "s001.html").read_text(encoding="utf-8")
-    assert "Worked solution" in feedback
+    assert "Worked solution" not in feedback
     named = re.findall(r"`(?:week1/)?(\w+\.(?:html|json)|grades.csv)`", page("instructor-guide"))
     assert [name for name in named if not (tmp_path / "week1" / name).exists()] == []
 

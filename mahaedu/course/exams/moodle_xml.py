@@ -40,7 +40,8 @@ def write(plan: Assignment, groups: Sequence[Group]) -> bytes:
     """The file to import."""
     quiz = Element("quiz")
     for group in groups:
-        names = plan.title, f"{group.title} ({points_text(group.item.points)} points)"
+        worth = f"{points_text(group.item.points)} point{'s' * (group.item.points != 1)}"
+        names = plan.title, f"{group.title} ({worth})"
         path = "/".join(["$course$", "top", *(name.replace("/", "//") for name in names)])
         add(add(quiz, "question", type="category"), "category/text", path)
         if not group.variants:

@@ -46,7 +46,7 @@ def test_moodle_gets_a_category_of_variants_for_each_question(tmp_path):
     categories = moodle_categories(tmp_path / "q.xml")
     assert {path.rpartition("/")[2]: len(found) for path, found in categories.items()} == {
         "Q01 A diagonal covariance (4 points)": 12,
-        "Q02 Units (1 points)": 1,
+        "Q02 Units (1 point)": 1,
         "Q04 Written answer (2 points)": 1,
     }
     distances, _, (essay,) = categories.values()
