@@ -151,6 +151,13 @@ def test_a_function_saves_its_results_and_a_later_change_is_noticed(shell, cours
         assert "3(a)  ok" in run(shell, notebook.cells[-1])
 
 
+def test_a_helper_defined_again_lower_down_is_noticed(shell, notebook, tmp_path):
+    notebook.add("def total(z): return z @ z").define("def norm(z): return total(z) ** 0.5")
+    assert "3(a)  ok" in run(shell, *notebook.cells)  # With no saved file, as in Colab.
+    assert states(notebook, tmp_path)[3] == "ok"
+    assert states(notebook.add("def total(z): return 0", -2), tmp_path)[3] == "unsaved"
+
+
 def test_results_are_not_credited_to_a_cell_that_failed(shell, notebook, tmp_path):
     run(shell, *notebook.solve().cells)
     notebook.define(f"1 / 0\n{RIGHT_FUNCTION} + 1")

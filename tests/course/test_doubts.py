@@ -162,7 +162,7 @@ def in_page(course, content):
 
 
 def beside(course, content):
-    path = hand_in(course, "s001", name="s001/work.ipynb")
+    path = hand_in(course, "s001", name="my work/work.ipynb")
     path.with_name("photo.png").write_bytes(base64.b64decode(content))
 
 

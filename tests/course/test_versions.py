@@ -43,6 +43,14 @@ def test_a_version_1_mark_is_held_if_its_points_or_its_answer_changed(course):
     ]
 
 
+def test_a_question_reworded_under_version_1_keeps_its_marks(course):
+    record = course / "record.json"
+    record.write_bytes(record.read_bytes().replace(b"Why whiten?", b"Why do we whiten?"))
+    for name in ("draft", "final", "s001", "s004"):
+        (course / "in" / f"{name}.ipynb").unlink()
+    assert regrade(course)["s002"]["q5"] == "0.5"
+
+
 def test_assigning_again_renews_an_untouched_notebook_of_version_1(course, tmp_path):
     plan, old = tmp_path / "week1.toml", course / "release" / "week-1-s006.ipynb"
     record = json.loads((course / "record.json").read_bytes())

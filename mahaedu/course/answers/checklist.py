@@ -9,7 +9,7 @@ from mahaedu.practice.checking.reading import read
 from mahaedu.practice.parts import Part
 
 from .reading import read_file, read_submission
-from .results import summary
+from .results import Results, summary
 from .submission import WRITTEN, Answer, Submission
 
 
@@ -79,6 +79,12 @@ def finding(where: str, part: Part, text: str) -> Finding:
     return Finding(where, state, reading.message if state == "ok" else reading.text)
 
 
+def function_finding(where: str, results: Results) -> Finding:
+    """How a function ran. One that gave no value on any input cannot be right."""
+    is_empty = all(result.get("value") is None for result in results)
+    return Finding(where, "unreadable" if is_empty else "ok", summary(results))
+
+
 def _findings(submission: Submission, newer: Collection[tuple[int, str]]) -> Iterator[Finding]:
     for number, parts in (submission.forms or {}).items():
         answers = submission.answers[number]
@@ -94,8 +100,7 @@ def _findings(submission: Submission, newer: Collection[tuple[int, str]]) -> Ite
 
 def _part(where: str, part: Part, answer: Answer) -> Finding:
     if answer.results is not None:
-        failed = all("error" in result for result in answer.results)
-        return Finding(where, "unreadable" if failed else "ok", summary(answer.results))
+        return function_finding(where, answer.results)
     if answer.fault:
         return Finding(where, "unreadable", answer.fault)
     if answer.unsaved:

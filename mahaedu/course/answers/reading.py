@@ -46,7 +46,7 @@ def _read(upload: Upload, record: Record | None) -> Submission:
         return read_page_file(path, text, record)
     if is_notebook(text):
         return read_notebook(path, text, record)
-    if path.lower().endswith((".ipynb", ".zip", ".json")):
+    if path.lower().endswith((".ipynb", ".zip")):
         return Submission(path, upload.problem or "it is damaged, or holds no answers")
     kind = mimetypes.guess_type(path)[0] or ""
     picture = ""

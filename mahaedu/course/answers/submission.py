@@ -51,7 +51,7 @@ class Answer:
     rival : str
         Why the student may have meant something else. It matters only if the answer is wrong.
     stray : str
-        For a blank answer, text elsewhere in the file that may be meant as the answer.
+        For a blank or written answer, text elsewhere that may be meant as the answer.
     enclosed : tuple of Submission
         For a blank or written answer, the student's other files, which may hold it or part of it.
     """

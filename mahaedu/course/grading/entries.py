@@ -1,5 +1,6 @@
 """Sort the files by student."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
@@ -61,8 +62,9 @@ def sort_by_student(
     sent = [lms.Sent(file.inside, _owner(file, record)) for file in received]
     released = {copy.student: copy.file for copy in record.copies}
     origins = lms.who_sent(sent, students, system, released)
-    for file, (_, owner), origin in zip(received, sent, origins, strict=True):
-        people = list(origin.students) or _strangers(file, origin)
+    named = [list(o.students) or _strangers(f, o) for f, o in zip(received, origins, strict=True)]
+    senders = _with_neighbours(received, named)
+    for file, (_, owner), origin, people in zip(received, sent, origins, senders, strict=True):
         if origin.skip or not people:
             unused[file.submission.path] = origin.skip or "it names nobody, and holds no answers"
             continue
@@ -78,6 +80,22 @@ def sort_by_student(
         if students and theirs and theirs.student not in people and file.submission.is_worked:
             (theirs.taken if origin.sender else theirs.misfiled).append(file)
     return list(entries.values()), unused
+
+
+def _with_neighbours(
+    received: Sequence[Received], named: Sequence[list[lms.Student]]
+) -> list[list[lms.Student]]:
+    """A file that names nobody, such as a photo, goes with one sender's folder or zip."""
+    folders = [
+        PurePosixPath(file.submission.path).parent if "/" in file.inside else None
+        for file in received
+    ]
+    senders: dict[PurePosixPath | None, set[tuple[lms.Student, ...]]] = defaultdict(set)
+    for folder, people in zip(folders, named, strict=True):
+        if folder and people:
+            senders[folder].add(tuple(people))
+    only = {folder: list(*found) for folder, found in senders.items() if len(found) == 1}
+    return [people or only.get(folder, []) for folder, people in zip(folders, named, strict=True)]
 
 
 def _owner(file: Received, record: Record) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from mahaedu.course.answers.results import Results
 from mahaedu.course.answers.submission import Answer, Submission, as_results, digest
-from mahaedu.course.sandbox.parent import Sandbox, SandboxError
+from mahaedu.course.sandbox.parent import Job, Reply, Sandbox, SandboxError
 from mahaedu.course.sandbox.program import FUNCTION
 from mahaedu.practice.checking.functions import same
 from mahaedu.practice.parts import Part
@@ -43,7 +43,7 @@ class Runner:
         """What each function in a file returned."""
         given = list(_functions(submission, questions))
         jobs = {
-            place: {"name": FUNCTION, "statements": answer.code, "cases": part.cases}
+            place: Job(name=FUNCTION, statements=answer.code, cases=part.cases)
             for place, part, answer in given
             if _needs_running(answer, self.rerun)
         }
@@ -92,7 +92,7 @@ def _functions(
                 yield (number, letter), part, answer
 
 
-def _returned(reply: dict[str, object]) -> Returned:
+def _returned(reply: Reply) -> Returned:
     if results := as_results(reply.get("outputs")):
         return Returned(results, ran_here=True)
     return Returned(held=str(reply.get("stopped", "It gave no results."))[:400])

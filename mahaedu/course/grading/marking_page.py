@@ -131,7 +131,7 @@ def _likeness(outcome: Outcome) -> list[object]:
         others = [file.content for file in answer.enclosed]
         if given.part is None:
             words = " ".join((answer.text or answer.stray).split()).rstrip(".")
-            return words[:1].lower() + words[1:], answer.pictures, others
+            return words[:1].lower() + words[1:], answer.stray, answer.pictures, others
         return answer.work, given.right, given.held
 
     return [of(part) for part in outcome.parts]

@@ -62,6 +62,8 @@ class PartOutcome:
         """The work, as text for the marker."""
         answer = self.answer
         lines = [answer.text if answer.given else answer.stray]
+        if answer.given and answer.stray:
+            lines.append(f"[In the question's cell: {answer.stray}]")
         if answer.pictures:
             lines.append(f"[Pictures, in marking.html: {len(answer.pictures)}]")
         lines += [f"[Also handed in: {file.path}]" for file in answer.enclosed]

@@ -1,6 +1,6 @@
 """The sandbox's child: it is given code and inputs, and prints one line of JSON for each function.
 
-It is run as a script, by ``sandbox.py``, and is given nothing that a student may not see.
+It is run as a script, by ``parent.py``, and is given nothing that a student may not see.
 """
 
 import json
@@ -8,14 +8,24 @@ import math
 import os
 import sys
 import time
-from typing import Any
+from typing import TypedDict
+
+
+class _Limits(TypedDict):
+    """The user to become, if any, and the most that it may use."""
+
+    user: int | None
+    seconds: int
+    memory: int
+    output: int
+    processes: int | None
 
 
 def main() -> None:
     request = json.load(sys.stdin)
     sys.path += request["path"]
     if sys.platform != "win32":
-        _confine(request)
+        _confine(request, len(request["jobs"]))
     from mahaedu.practice.checking.running import run
 
     replies = os.fdopen(os.dup(1), "w", encoding="utf-8")
@@ -27,16 +37,16 @@ def main() -> None:
             _allow_seconds(request["seconds"])
         function, faults = _define(job["name"], job["statements"])
         outputs = run(function, job["cases"]) if callable(function) else []
-        reply: dict[str, Any] = {"outputs": outputs}
+        reply: dict[str, object] = {"outputs": outputs}
         if not outputs or (faults and all("error" in output for output in outputs)):
             reply = {"stopped": faults[0] if faults else "It is not a function."}
         print(json.dumps(reply), file=replies, flush=True)
     os._exit(0)  # Wait for no thread that the student's code has left running.
 
 
-def _define(name: str, statements: list[str]) -> tuple[Any, list[str]]:
+def _define(name: str, statements: list[str]) -> tuple[object, list[str]]:
     """Run each statement, as a notebook does: one that fails does not stop the next."""
-    names: dict[str, Any] = {"__name__": "__main__", "exit": sys.exit, "quit": sys.exit}
+    names: dict[str, object] = {"__name__": "__main__", "exit": sys.exit, "quit": sys.exit}
     names["display"] = print
     faults = []
     for statement in statements:
@@ -47,7 +57,7 @@ def _define(name: str, statements: list[str]) -> tuple[Any, list[str]]:
     return names.get(name), faults
 
 
-def _confine(request: dict[str, Any]) -> None:
+def _confine(request: _Limits, jobs: int) -> None:
     import resource
 
     if request["user"] is not None:
@@ -55,7 +65,7 @@ def _confine(request: dict[str, Any]) -> None:
         os.setgid(request["user"])
         os.setuid(request["user"])
     limits = {
-        resource.RLIMIT_CPU: (request["seconds"] + 2) * len(request["jobs"]) + 30,
+        resource.RLIMIT_CPU: (request["seconds"] + 2) * jobs + 30,
         resource.RLIMIT_FSIZE: request["output"],
         resource.RLIMIT_CORE: 0,
     }

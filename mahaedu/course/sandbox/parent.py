@@ -18,7 +18,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from importlib.util import cache_from_source
 from pathlib import Path
-from typing import Any
+from typing import IO, TypedDict
 
 import mahaedu
 
@@ -34,7 +34,16 @@ _THREADS = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MKL_NUM_THREAD
 # Ids that no account has, one for each child, so that children share no limit and no rights.
 _USERS = itertools.cycle(range(61_200, 65_200))
 
-Job = dict[str, Any]
+#: {"outputs": a result for each case} or {"stopped": why}.
+Reply = dict[str, object]
+
+
+class Job(TypedDict):
+    """The statements that define the function ``name``, and the cases to call it on."""
+
+    name: str
+    statements: Sequence[str]
+    cases: list[list[object]]
 
 
 class SandboxError(RuntimeError):
@@ -59,12 +68,12 @@ class Sandbox:
     unprivileged: bool = False
     seconds: int = DEFAULT_SECONDS
 
-    def run(self, jobs: Sequence[Job]) -> list[dict[str, Any]]:
-        """For each job, ``{"outputs": ...}``, or ``{"stopped": why}``.
+    def run(self, jobs: Sequence[Job]) -> list[Reply]:
+        """A reply to each job.
 
         A job that brings the child down fails alone: the rest get a new child.
         """
-        replies: list[dict[str, Any]] = []
+        replies: list[Reply] = []
         while len(replies) < len(jobs):
             replies += self._start(jobs[len(replies) :])
         return replies
@@ -77,7 +86,7 @@ class Sandbox:
             return False
         return True
 
-    def _start(self, jobs: Sequence[Job]) -> list[dict[str, Any]]:
+    def _start(self, jobs: Sequence[Job]) -> list[Reply]:
         request = {
             "path": [str(_PACKAGE.parent), *_LIBRARIES],
             "user": next(_USERS) if self.unprivileged else None,
@@ -112,7 +121,9 @@ class Sandbox:
         return replies
 
     @contextlib.contextmanager
-    def _child(self, folder: str, given: Any, taken: Any) -> Iterator[subprocess.Popen[bytes]]:
+    def _child(
+        self, folder: str, given: IO[bytes], taken: IO[bytes]
+    ) -> Iterator[subprocess.Popen[bytes]]:
         python = str(Path(sys.executable).resolve())
         needed = {name: os.environ[name] for name in ("SYSTEMROOT",) if name in os.environ}
         try:
@@ -146,7 +157,7 @@ class Sandbox:
         return "It stopped Python before it had returned."
 
 
-def _replies(output: bytes) -> Iterator[dict[str, Any]]:
+def _replies(output: bytes) -> Iterator[Reply]:
     """The whole lines at the start of the output. The student's code could have written any."""
     for line in output.split(b"\n")[:-1]:
         try:

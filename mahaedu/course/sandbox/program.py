@@ -67,12 +67,13 @@ def is_stub(statement: ast.stmt) -> bool:
 
 
 def defines(cell: str, name: str) -> bool:
-    """Whether a cell has a ``def`` of this name with something in it, even one that is not Python.
+    """Whether a cell defines this function with something in it, even in faulty Python.
 
     >>> defines("def f(x)\\n  return x", "f"), defines("def f(x): ...", "f")
     (True, False)
     """
-    if not re.search(rf"^[ \t]*def +{re.escape(name)}\b", cell, re.MULTILINE):
+    word = re.escape(name)
+    if not re.search(rf"^[ \t]*def +{word}\b|^{word} *= *lambda\b", cell, re.MULTILINE):
         return False
     return not any(is_stub(s) and getattr(s, "name", "") == name for s in parse(cell) or ()) or (
         cell.count(f"def {name}(") > 1
@@ -87,7 +88,7 @@ def stands_alone(statements: Sequence[str]) -> bool:
     >>> stands_alone(["k = 2", "def f(): return k"]), stands_alone(["w = [1]", "def f(): return w"])
     (True, False)
     """
-    names = []
+    names: list[str] = []
     for node in (node for source in set(statements) for node in parse(source) or [ast.Pass()]):
         is_constant = isinstance(node, ast.Assign) and isinstance(node.value, ast.Constant)
         if not is_constant and not isinstance(node, ast.Import | ast.ImportFrom | ast.FunctionDef):

@@ -22,12 +22,16 @@ if TYPE_CHECKING:  # A student's notebook need not import what reads rosters.
 
 @dataclass(frozen=True)
 class Passage:
-    """Something that the student added, and the question under which it stands, if any."""
+    """Something that the student added, and the question under which it stands, if any.
+
+    ``in_ours`` means that it was typed into a cell that came with the notebook's own text.
+    """
 
     number: int | None
     text: str
     is_code: bool = False
     pictures: tuple[str, ...] = ()
+    in_ours: bool = False
 
     @property
     def is_prose(self) -> bool:
@@ -52,7 +56,7 @@ def passages(cells: Sequence[Cell], forms: Forms, issued: set[str] | None) -> It
     number = None
     functions = [part.name for parts in forms.values() for part in parts.values() if part.name]
     for cell in cells:
-        is_written = number in forms and not forms[number]
+        is_written = forms.get(number or 0) == {}
         if call := layout.ANSWER_CALL.search(cell.source) if holds_code(cell) else None:
             number = int(call[1])
             yield Passage(number, _beside_answers(cell.source, forms), is_code=True)
@@ -90,11 +94,11 @@ def _in_text(
         if is_ours and not asked:
             line = _added_to(line, issued)
         if heading := asked or _answer_heading(line.strip(), forms):
-            yield Passage(number, "\n".join(lines).strip())
+            yield Passage(number, "\n".join(lines).strip(), in_ours=is_ours)
             number, lines, is_ours = int(heading[1]), [], bool(asked)
             line = (bare if asked else line.strip())[heading.end() :]
         lines.append(line.replace(layout.WRITE_HERE, ""))
-    yield Passage(number, "\n".join(lines).strip(), pictures=cell.pictures)
+    yield Passage(number, "\n".join(lines).strip(), pictures=cell.pictures, in_ours=is_ours)
 
 
 def _answer_heading(line: str, forms: Forms) -> re.Match[str] | None:
@@ -141,10 +145,15 @@ def _beside_answers(source: str, forms: Forms) -> str:
 
 
 def written_answer(found: Sequence[Passage], number: int) -> Answer:
-    """All that stands under a written question."""
+    """All that stands under a written question.
+
+    Text in the question's own cell is kept apart. A record of version 1 has no earlier wordings,
+    so it may be the question as it once was.
+    """
     own = [passage for passage in found if passage.number == number]
     code = dict.fromkeys(passage.text for passage in own if passage.is_code and passage.text)
-    return Answer(_joined(own), _pictures(own), tuple(code))
+    below, inside = (_joined([p for p in own if p.in_ours == ours]) for ours in (False, True))
+    return Answer(below or inside, _pictures(own), tuple(code), stray=inside if below else "")
 
 
 def blank_answer(found: Sequence[Passage], number: int, forms: Forms) -> Answer:

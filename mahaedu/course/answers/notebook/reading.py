@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -166,8 +167,7 @@ class _Notebook:
         if argument.typed.strip() not in ("", part.name):
             return Answer(argument.typed, fault=f"Pass the function itself: {part.name}.")
         expression = argument.expression or part.name
-        defining = [source for source in self._sources if program.defines(source, expression)]
-        answer = self._source_of(expression, part.name, defining)
+        answer = self._source_of(expression, part.name)
         run = argument.saved
         if not answer.given or not self._saves_results:
             return answer
@@ -175,13 +175,25 @@ class _Notebook:
             return replace(answer, unsaved=argument.unsaved or _NOT_SAVED)
         if run.cells is None:
             return replace(answer, unsaved="Its results cannot be tied to a cell.")
-        lowest = {fingerprint(source) for source in defining[-1:]}
-        if not lowest <= set(run.cells) <= self.fingerprints:
+        if not self._still_stand(set(run.cells), expression, answer.text):
             return replace(answer, unsaved="It was edited after its results were saved.")
         return replace(answer, results=run.results, library=argument.library, rival="")
 
-    def _source_of(self, expression: str, name: str, defining: Sequence[str]) -> Answer:
+    def _still_stand(self, ran: set[str], function: str, source: str) -> bool:
+        """Whether the cells that ran are unchanged, and no lower cell redefines their functions."""
+        for name in {function, *re.findall(r"^def (\w+)", source, re.MULTILINE)}:
+            defining = list(map(fingerprint, self._defining(name)))
+            was_used = name == function or not ran.isdisjoint(defining)
+            if defining and was_used and defining[-1] not in ran:
+                return False
+        return ran <= self.fingerprints
+
+    def _defining(self, name: str) -> list[str]:
+        return [source for source in self._sources if program.defines(source, name)]
+
+    def _source_of(self, expression: str, name: str) -> Answer:
         """The statements that make a function, for the marker to read and the sandbox to run."""
+        defining = self._defining(expression)
         if defining and program.parse(defining[-1]) is None:
             fault = "The cell that defines it has a syntax error, or needs a later Python."
             return Answer(defining[-1], fault=fault)

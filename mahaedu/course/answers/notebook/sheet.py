@@ -3,13 +3,19 @@
 import contextlib
 import io
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
-from mahaedu.course.answers.checklist import Checklist, Finding, checklist, finding
+from mahaedu.course.answers.checklist import (
+    Checklist,
+    Finding,
+    checklist,
+    finding,
+    function_finding,
+)
 from mahaedu.course.answers.forms import Form, as_read
 from mahaedu.course.answers.reading import read_file, read_submission
-from mahaedu.course.answers.results import saved_function, summary
+from mahaedu.course.answers.results import Results, saved_function, summary
 from mahaedu.course.answers.submission import MAX_ANSWER_CHARACTERS, Answer, Submission
 from mahaedu.practice.authoring.writing import as_text
 from mahaedu.practice.checking.functions import same
@@ -69,12 +75,10 @@ class Sheet:
         if saved := self._saved():
             return checklist(saved, set(self._newer_than(saved)))
         findings = (
-            finding(
-                f"Question {number}({letter})", part, str(self._given.get((number, letter), ""))
-            )
+            _running(f"Question {number}({letter})", part, self._given.get((number, letter), ""))
             for number, parts in self._forms.items()
             for letter, part in parts.items()
-            if part.kind != "function"
+            if part.kind != "function" or part.cases
         )
         unseen = Finding("The file", "unsaved", "Save it. In Colab, download it as .ipynb now.")
         heading = "The saved file is not in this folder. In the cells that you have run:"
@@ -108,16 +112,34 @@ class Sheet:
         return None
 
 
+def _running(where: str, part: Part, given: object) -> Finding:
+    """What an answer cell was last given."""
+    if not callable(given):
+        return finding(where, part, str(given))
+    if _current(part, given) is not given:
+        return Finding(where, "unsaved", "It has been defined anew. Run its answer cell.")
+    return function_finding(where, _results(given, part))
+
+
+def _current(part: Part, given: object) -> object:
+    """The function that now has the name of the one that was given."""
+    return session.names().get(getattr(given, "__name__", part.name), given)
+
+
+def _results(function: Callable[..., object], part: Part) -> Results:
+    with contextlib.redirect_stdout(io.StringIO()):
+        return saved_function(function, "", part.cases)["results"]
+
+
 def _function_is_newer(part: Part, given: object, answer: Answer, saved: Submission) -> bool:
     """Whether the function has been defined anew, or now returns other values, since the save."""
-    function = session.names().get(getattr(given, "__name__", part.name), given)
+    function = _current(part, given)
     if not callable(function):
         return False
     if not saved.cells.issuperset(session.defining_cells(function) or ()):
         return True
     if answer.results is None:
         return False
-    with contextlib.redirect_stdout(io.StringIO()):
-        now = saved_function(function, "", part.cases)["results"]
+    now = _results(function, part)
     values = [[result.get("value") for result in results] for results in (now, answer.results)]
     return not same(values[0], values[1], None)
