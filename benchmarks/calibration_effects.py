@@ -168,11 +168,11 @@ ONE_ARM, ALL = ("ATT", "ATC"), ("ATT", "ATC", "ATE")
 DESIGNS: dict[str, tuple[Callable[..., Design], tuple[str, ...]]] = {
     "Greedy": (me.Study.nearest, ONE_ARM),
     "Optimal": (me.Study.optimal, ONE_ARM),
-    "Replacement": (partial(me.Study.nearest, replace=True), ALL),
-    "On the score": (partial(me.Study.nearest, distance="logit", score_caliper=0.2), ("ATT",)),
+    "Reuse": (partial(me.Study.nearest, replace=True), ALL),
+    "Score": (partial(me.Study.nearest, distance="logit", score_caliper=0.2), ("ATT",)),
     "Full": (me.Study.full, ALL),
-    "Subclasses": (me.Study.subclassify, ALL),
-    "Coarsened": (lambda study, **o: study.coarsened(on=study.covariates[:2], **o), ALL),
+    "Subclass": (me.Study.subclassify, ALL),
+    "Coarse": (lambda study, **o: study.coarsened(on=study.covariates[:2], **o), ALL),
     "Exact": (lambda study, **o: study.exact(on=study.covariates[-1:], **o), ALL),
 }
 
@@ -245,8 +245,8 @@ def _cell(runs: np.ndarray, truth: float) -> Cell:
 
 def section(repeats: float = 1) -> str:
     """The table, and the cells that miss, as Markdown."""
-    lines = ["| Rows × covariates | Outcome | " + " | ".join(DESIGNS) + " |"]
-    lines.append("|---" * (2 + len(DESIGNS)) + "|")
+    lines = ["| Rows × covariates, and outcome | " + " | ".join(DESIGNS) + " |"]
+    lines.append("|---" * (1 + len(DESIGNS)) + "|")
     every, missed = list[Cell](), list[str]()
     for seed, population in enumerate(POPULATIONS):
         cells = simulate(population, repeats, seed)
@@ -259,7 +259,8 @@ def section(repeats: float = 1) -> str:
                     shown[name].append(f"**{text}**" if cell.misses else text)
                     if cell.misses:
                         reasons[cell.reason].append(f"{name.lower()} {estimand}")
-            row = [population.title, outcome, *(" ".join(shown[name]) or "–" for name in DESIGNS)]
+            figures = ("&nbsp;".join(shown[name]) or "–" for name in DESIGNS)
+            row = [f"{population.title}, {outcome}", *figures]
             lines.append("| " + " | ".join(row) + " |")
             missed += [
                 f"- {population.title}, {outcome} ({', '.join(names)}): {reason}."

@@ -141,5 +141,5 @@ def test_the_manuals_table_marks_and_explains_a_miss(monkeypatch):
     bent = calibration.POPULATIONS[-1]
     monkeypatch.setattr(calibration, "POPULATIONS", [bent])
     text = calibration.section(repeats=0.1)
-    assert f"| {bent.title} | bent | **" in text
+    assert f"| {bent.title}, bent | **" in text
     assert "greedy ATT" in next(line for line in text.splitlines() if "leaves a bias" in line)
