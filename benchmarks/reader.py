@@ -95,7 +95,7 @@ def first_wait(tree: Path) -> tuple[float, float, float]:
         shutil.copytree(tree, clone, ignore=shutil.ignore_patterns(".*", "__pycache__", "_build"))
         environment = {name: value for name, value in os.environ.items() if name not in INHERITED}
         environment |= {name: str(Path(folder, name)) for name in CACHES}
-        environment |= {"BROWSER": "true", "PYTHONUNBUFFERED": "1", "COLUMNS": "200"}
+        environment |= {"BROWSER": "true", "PYTHONUNBUFFERED": "1", "TMPDIR": folder}
         base_python = Path(sys.base_prefix, "bin", "python3")  # not this environment's
         start, waits = perf_counter(), []
         with subprocess.Popen(
@@ -119,7 +119,7 @@ def first_wait(tree: Path) -> tuple[float, float, float]:
                     sys.exit(f"The book in {tree} did not open.")
             finally:
                 if process.poll() is None:
-                    os.killpg(process.pid, signal.SIGINT)  # as Ctrl+C would
+                    os.killpg(process.pid, signal.SIGTERM)
         files = (path for path in (clone / ".venv").rglob("*") if not path.is_symlink())
         return waits[0], waits[-1], sum(p.stat().st_size for p in files if p.is_file()) / 1e6
 

@@ -92,7 +92,7 @@ def _find_own_exercises(edition: Edition, page: Path, notebook: NotebookNode) ->
     for cell in notebook.cells:
         if call := call_in(cell):
             file = page.parent / call.file if call.file else edition.own_exercises.get(call.id)
-            cell.source = str(replace(call, file=file and str(file)))
+            cell.source = str(replace(call, file=str(file) if file else None))
     if calls_in(notebook):
         notebook.cells.insert(0, _hidden_import())
         if lines := notebook.metadata.get("source_map"):

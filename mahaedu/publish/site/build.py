@@ -91,8 +91,8 @@ def _fingerprint(edition: Edition) -> str | None:
     if edition.own_pages or edition.exercise_files:
         return None
     files = [*files_under(LIBRARY), *files_under(EXERCISES), *files_under(edition.book)]
-    chosen = [*edition.pages, *filter(None, [edition.file])]
-    return fingerprint([sys.version, *packages(), *files, *chosen])
+    files += [edition.file] if edition.file else []
+    return fingerprint([sys.version, *packages(), *files, *edition.pages])
 
 
 def _opening(edition: Edition, out: Path) -> list[str]:

@@ -113,8 +113,7 @@ def _configure(app: Sphinx, config: Config) -> None:
         inpage.prefetch()  # Python for the examples is fetched while the pages run
     if edition.left_out:
         editions.LeftOut(edition).connect(app)
-    reader = (running.READER, {}, False)
-    config.nb_custom_formats = {".md": reader, ".ipynb": reader}
+    config.nb_custom_formats = dict.fromkeys([".md", ".ipynb"], running.READER)
     bibliographies = sorted(Path(app.srcdir).glob("references/*.bib"))
     config.bibtex_bibfiles = [f"references/{path.name}" for path in bibliographies]
     config.project = config.html_title = edition.title

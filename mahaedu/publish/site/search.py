@@ -37,7 +37,7 @@ def _words(node: nodes.Node) -> str:
 
 
 def _ancestors(node: nodes.Element) -> Iterator[nodes.Element]:
-    while node := node.parent:  # type: ignore[assignment]
+    while node := node.parent:
         yield node
 
 
