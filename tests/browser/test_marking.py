@@ -88,6 +88,7 @@ def save(page, folder):
     return folder / download.value.suggested_filename
 
 
+@pytest.mark.slow
 def test_sixty_written_answers_are_marked_in_two_files_and_merged(open_page, course):
     first, second = (marker(open_page, course, f"Marker {n}", n, 2) for n in (1, 2))
     expect(first.locator("article").first).to_contain_text("10 alike")

@@ -7,7 +7,7 @@ import nbformat
 import pytest
 
 from mahaedu.course import ready_assignments
-from mahaedu.course.assigning.plan import read_assignment
+from mahaedu.course.assigning.plan import Item, read_assignment
 from mahaedu.course.record import Record
 from mahaedu.wheel import WHEEL_NAME, build_wheel
 from tests.support.course import Notebook, assignment_file, command, roster_file, set_course
@@ -122,6 +122,15 @@ def test_a_faulty_assignment_file_names_the_cause(tmp_path, text, message):
     (tmp_path / "hw.toml").write_text(text, encoding="utf-8")
     with pytest.raises(ValueError, match=message):
         read_assignment(tmp_path / "hw.toml")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1252", "utf-16"])
+@pytest.mark.parametrize(("space", "line_end"), [(" ", "\r\n"), ("\u00a0", "\r")])
+def test_an_assignment_file_is_read_however_it_was_saved(tmp_path, encoding, space, line_end):
+    lines = ['Title = "Québec"', "[[question]]", "written = 'Why $S$?'", "points = 1.5"]
+    (tmp_path / "hw.toml").write_bytes(line_end.join(lines).replace(" ", space).encode(encoding))
+    plan = read_assignment(tmp_path / "hw.toml")
+    assert (plan.title, plan.items) == ("Québec", (Item(1.5, written="Why $S$?"),))
 
 
 def test_an_unknown_exercise_gets_a_suggestion_and_no_folder(tmp_path):

@@ -6,6 +6,8 @@ import json
 import sys
 from pathlib import Path
 
+import nbclient
+import nbformat
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -207,3 +209,23 @@ cells = st.fixed_dictionaries(
 def test_any_cells_are_read_or_called_damaged(cells):
     submission = read_submission(Upload("a.ipynb", json.dumps({"cells": cells}).encode()))
     assert submission.problem in ("", "it is damaged, or is not a notebook")
+
+
+@pytest.mark.slow
+def test_results_saved_by_a_real_kernel_are_graded_with_nothing_run(tmp_path, no_handouts):
+    """One function takes arrays, and the other a table, which it gives to the library."""
+    asked = ["write-the-whitening", "find-the-worst-term"]
+    tables = "".join(f'[[question]]\nexercise = "{name}"\npoints = 1\n' for name in asked)
+    plan, course = tmp_path / "plan.toml", tmp_path / "course"
+    plan.write_text(f'title = "Week 1"\n{tables}', encoding="utf-8")
+    command("assign", plan, "--roster", roster_file(tmp_path, 1), "--out", course)
+    notebook = Notebook.of(course, "s001")
+    for question in Record.load(course).copies[0].questions():
+        notebook.define(question.parts["a"].source, question.parts["a"].name)
+    ran = nbclient.execute(nbformat.from_dict(notebook.json), cwd=tmp_path)
+    nbformat.write(ran, tmp_path / "work.ipynb")
+    findings = check(tmp_path / "work.ipynb").findings
+    assert [finding.text.endswith("the results are saved.") for finding in findings] == [True] * 2
+    for options in ([], ["--rerun", "--trust-code"]):
+        command("grade", course, tmp_path / "work.ipynb", *options)
+        assert grades(course)["s001"]["score"] == "2"

@@ -12,6 +12,8 @@ from bs4 import BeautifulSoup
 from mahaedu.course.files import zipped
 from tests.support.course import Notebook, assignment_file, command, grades, rows
 
+pytestmark = pytest.mark.slow
+
 CLASS = 100
 CANVAS_HEADER = """\
 Student,ID,SIS User ID,SIS Login ID,Section,Quiz (11),Week 1 (12),Current Score

@@ -100,8 +100,10 @@ def _load(path: Path) -> dict[str, Any]:
     if path.stat().st_size > MAX_BYTES:
         raise ValueError(f"{path.name} is larger than 1 MB, so it is not an assignment file.")
     text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
+    # Text pasted from a web page can have no-break spaces, which TOML does not take for spaces.
+    text = unicodedata.normalize("NFC", text).replace("\u00a0", " ")
     try:
-        return tomllib.loads(re.sub(r"\r\n?", "\n", unicodedata.normalize("NFC", text)))
+        return tomllib.loads(re.sub(r"\r\n?", "\n", text))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise ValueError(
             f'{path.name} is not valid TOML: {error}. Text goes in straight quotes, "like this", '

@@ -204,7 +204,7 @@ def _question(cell: str, questions: Sequence[str], where: str) -> str:
 
 
 def _points(cell: str, where: str) -> float | None:
-    if cell and not re.fullmatch(r"\+?([0-9]+[.,]?[0-9]*|[.,][0-9]+)", cell):
+    if cell and not re.fullmatch(r"\+?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+]?[0-9]{1,2})?", cell):
         raise ValueError(f"{where} gives {cell!r} points. Give a number, such as 0 or 1.5.")
     return float(cell.replace(",", ".")) if cell else None
 
