@@ -98,3 +98,9 @@ def test_text_in_the_state_stays_text(show):
     page = show(Noted(note=note))
     assert page.locator("h1").count() == 0
     assert page.locator(".mahaedu-widget").evaluate("(el) => el.model.get('note')") == note
+
+
+def test_collapse_explains_a_point_at_the_centre(show):
+    page = show(me.widgets.Collapse(point=(0, 0)))
+    assert "D is 0" in page.locator(".mw-panels").text_content()
+    assert ui.readouts(page)["Distance D"] == "0.00"

@@ -113,3 +113,11 @@ def test_the_playgrounds_labels_keep_apart_on_a_phone(open_page, tmp_path, setti
     for a, b in combinations(labels, 2):
         across = min(a["x"] + a["width"], b["x"] + b["width"]) - max(a["x"], b["x"])
         assert across <= 3 or abs(a["y"] - b["y"]) >= 12  # a label's pale outline may be touched
+
+
+def test_a_choice_that_can_change_nothing_is_disabled(open_page, tmp_path):
+    page = widgets.mount(open_page, tmp_path, me.widgets.MatchingPlayground())
+    farthest = page.get_by_role("button", name="Farthest")
+    assert farthest.is_enabled()
+    widgets.set_values(page, method="optimal")
+    assert farthest.is_disabled()

@@ -115,6 +115,30 @@ def test_it_works_by_touch_on_a_dark_phone(show):
     assert not page.locator(".mw-live").is_visible()
 
 
+def test_on_a_phone_the_controls_and_the_panels_are_in_view_together(show):
+    page = show(width=375)
+    top, controls = (page.locator(part).bounding_box() for part in (".mw-panels", ".mw-controls"))
+    assert controls["y"] + controls["height"] - top["y"] <= 700
+
+
+def test_it_fills_the_screen_and_shows_what_is_dragged(show):
+    page = show(width=1920)
+    page.set_viewport_size({"width": 1920, "height": 1080})
+    before = page.locator(".mw-panels").bounding_box()
+    page.get_by_role("button", name="Full screen").click()
+    ui.settle(page)
+    live, panels = (page.locator(part).bounding_box() for part in (".mw-live", ".mw-panels"))
+    assert panels["width"] > 1.4 * before["width"]
+    assert 0 <= live["y"] <= live["y"] + live["height"] <= 1081
+    for handle in some_handles(page):
+        start = handle.get_attribute("aria-valuetext")
+        ui.drag(page, handle, 60 * inwards(handle), 0)
+        assert handle.inner_text() == f"({handle.get_attribute('aria-valuetext')})" != f"({start})"
+        assert handle.locator("span").is_visible()
+    page.get_by_role("button", name="Leave full screen").click()
+    page.wait_for_function("!document.querySelector('.mw-full') && !document.fullscreenElement")
+
+
 def test_without_scripts_there_is_a_described_picture(show, widget):
     picture = show(java_script_enabled=False).get_by_role("img")
     assert picture.bounding_box()["height"] > 150

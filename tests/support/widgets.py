@@ -1,10 +1,13 @@
 """Show a widget in a bare page, and operate it as a reader would."""
 
+import time
+
 from mahaedu.widgets.scripts import bundle
 
 PAGE = """<!doctype html><html lang="en" data-theme="{theme}"><meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1"><title>Widget</title>
 <body style="margin: 8px; background: {paper}"><main>{body}</main></html>"""
+TOUCHES = [("touchStart", 0, 0), ("touchMove", 0.6, 0.1), ("touchMove", 1, 0.2), ("touchEnd", 1, 1)]
 
 
 def mount(open_page, folder, widget, *, theme="light", width=760, **options):
@@ -57,10 +60,15 @@ def drag(page, locator, across, down, *, touch=False):
     x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
     if touch:
         screen = page.context.new_cdp_session(page)
-        for kind, share in [("touchStart", 0), ("touchMove", 0.6), ("touchMove", 1)]:
-            finger = {"x": x + share * across, "y": y + share * down}
-            screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [finger]})
-        screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+        # The finger rests before it lifts. Lifted while moving, it starts a fling, and Chromium
+        # spends the next tap on stopping that.
+        start = time.time() - 1
+        for kind, share, after in TOUCHES:
+            fingers = (
+                [] if kind == "touchEnd" else [{"x": x + share * across, "y": y + share * down}]
+            )
+            event = {"type": kind, "touchPoints": fingers, "timestamp": start + after}
+            screen.send("Input.dispatchTouchEvent", event)
     else:
         page.mouse.move(x, y)
         page.mouse.down()

@@ -1,7 +1,7 @@
 // The boundary between two classes, from a pooled covariance (LDA) to one for each class (QDA).
 
 import { covariance, determinant, dot, subtract, whitener } from "./arithmetic.js";
-import { cloud, draggable } from "./clouds.js";
+import { cloud } from "./clouds.js";
 import { format } from "./elements.js";
 import { widget } from "./widget.js";
 
@@ -68,9 +68,9 @@ export default widget("Decision boundary", (ui, state) => {
     plane.ellipse(state.mean_a, used[0], 2, "control thin");
     plane.ellipse(state.mean_b, used[1], 2, "treated thin");
     plane.lines(edges);
-    draggable(plane, state, "mean_a", "The mean of A", { kind: "control", letter: "A", offset: [-10, -20] });
-    draggable(plane, state, "mean_b", "The mean of B", { kind: "treated", letter: "B", offset: [10, -20] });
-    draggable(plane, state, "point", "A new row", { kind: "highlight", letter: "new" });
+    plane.handle("The mean of A", state.mean_a, (to) => (state.mean_a = to), { kind: "control", text: "A", offset: [-10, -20] });
+    plane.handle("The mean of B", state.mean_b, (to) => (state.mean_b = to), { kind: "treated", text: "B", offset: [10, -20] });
+    plane.handle("A new row", state.point, (to) => (state.point = to), { kind: "highlight", text: "new" });
 
     const chance = 1 / (1 + Math.exp(-leadOfB(state.point) / 2));
     const costs = [costA, costB].map((cost) => format(cost(state.point), 1));

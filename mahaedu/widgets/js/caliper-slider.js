@@ -13,6 +13,7 @@ export default widget("Caliper slider", (ui, state) => {
     xlabel: "x₁",
     ylabel: "x₂",
     height: 340,
+    phoneHeight: 220,
     description: "Pairs joined by lines. Treated units outside the caliper are hollow",
   });
   const chart = ui.chart({
@@ -22,6 +23,7 @@ export default widget("Caliper slider", (ui, state) => {
     xlabel: "Caliper, in units of D",
     ylabel: "Effect",
     height: 340,
+    phoneHeight: 170,
     description: "The estimate, the true effect among the units kept, and the true ATT, against the caliper",
   });
   ui.slider("caliper", "Caliper", { step: 0.05 });

@@ -18,6 +18,7 @@ export default widget("Collapse", (ui, state) => {
     xlabel: "x₁",
     ylabel: "x₂",
     height: 320,
+    phoneHeight: 250,
     description: "A cloud with its ellipses at D = 1 and 2, which flatten on to the diagonal",
   });
   const chart = ui.chart({
@@ -25,6 +26,7 @@ export default widget("Collapse", (ui, state) => {
     y: [0.1, 1000],
     ylog: true,
     height: 320,
+    phoneHeight: 160,
     xticks: ["0", "0.9", "0.99", "0.999", "0.9999"].map((text, k) => [k, text]),
     xlabel: "Correlation ρ",
     ylabel: "D of the point (log scale)",
@@ -37,6 +39,8 @@ export default widget("Collapse", (ui, state) => {
     const S = covariance(SD, SD, rho);
     const distanceAt = (correlation) => distance(point, CENTER, covariance(SD, SD, correlation));
     const D = distanceAt(rho);
+    const least = Math.min(...NINES.map((k) => distanceAt(1 - 10 ** -k)));
+    chart.set({ y: [least > 0 && least < 0.1 ? 0.01 : 0.1, 1000] });
     const spare = Math.sqrt(1 - rho * rho);
 
     plane.line([[-5, -5], [5, 5]], "reference");
@@ -46,11 +50,13 @@ export default widget("Collapse", (ui, state) => {
     plane.handle("The point", point, (to) => (state.point = to), { kind: "highlight" });
     chart.line(NINES.map((k) => [k, distanceAt(1 - 10 ** -k)]), "mahalanobis");
     chart.points([[nines(rho), D]], "highlight", 5.5);
+    if (least === 0) chart.text([2.1, 10], "D is 0, which a log scale cannot show", "muted", [0, 0]);
 
     ui.readout("Determinant", format(determinant(S), 4));
     ui.readout("Condition number κ", format(conditionNumber(S), 1));
     ui.readout("Distance D", format(D), "mahalanobis");
     if (Number.isNaN(D)) ui.say("The ellipse has become a line. S has no inverse, so there is no distance.");
+    else if (D === 0) ui.say("The point is at the centre, so D is 0 whatever ρ is.");
     else if (point[0] === point[1]) ui.say("The point is on the diagonal, so D settles down as ρ nears 1.");
     else ui.say("The point is off the diagonal, so D grows without limit as ρ nears 1.");
   };

@@ -8,11 +8,11 @@ const count = (m) => m.toLocaleString("en");
 export default widget("Dimension and bias", (ui, state) => {
   const [dimensions, pools] = [ui.limits("p").stops, ui.limits("controls").stops];
   // On a phone the panels are stacked, and both must be in view with the sliders.
-  const height = matchMedia("(max-width: 640px)").matches ? 180 : 300;
+  const heights = { height: 300, phoneHeight: 180 };
   const plane = ui.plane({
     x: [-3, 4],
     y: [-3, 3],
-    height,
+    ...heights,
     xlabel: "x₁ (the outcome follows it)",
     ylabel: "x₂",
     title: "25 treated units ▲ and their matches ●",
@@ -23,7 +23,7 @@ export default widget("Dimension and bias", (ui, state) => {
     x: span,
     xlog: true,
     y: [-0.05, 1.2],
-    height,
+    ...heights,
     xlabel: "Controls m (log scale)",
     ylabel: "Bias",
     title: "Bias, with a line for each p",

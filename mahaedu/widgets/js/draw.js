@@ -9,6 +9,7 @@ import { Handle } from "./handle.js";
 const TOP = 8;
 const RIGHT = 14;
 const BOTTOM = 40;
+const PHONE = 600; // the widest screen on which panels are stacked, as in widget.css
 const LETTER = 7; // the width of a character, near enough to keep labels inside
 const LINE = 13; // the height of a label
 const SIDES = [[1, 1], [-1, -1], [-1, 1], [1, -1]];
@@ -38,8 +39,8 @@ function ticks([low, high], count, log) {
 
 export class Panel {
   // Options: x, y (ranges), xlabel, ylabel, title, description (for screen readers), equal,
-  // height (pixels; with `equal`, the most it may take), xlog, ylog, wide (a row to itself),
-  // xticks, yticks (lists of [value, text], in place of the automatic ones).
+  // height (pixels; with `equal`, the most it may take), phoneHeight, xlog, ylog,
+  // wide (a row to itself), xticks, yticks (lists of [value, text], in place of the automatic ones).
   constructor(parent, options) {
     this.options = options;
     const frame = html(parent, "div", { class: options.wide ? "mw-frame mw-wide" : "mw-frame" });
@@ -62,7 +63,8 @@ export class Panel {
   }
 
   layOut(available) {
-    const { x, y, equal, xlog, ylog, xlabel = "", ylabel = "", height = equal ? 400 : 250 } = this.options;
+    const { x, y, equal, xlog, ylog, xlabel = "", ylabel = "", phoneHeight } = this.options;
+    const height = (innerWidth <= PHONE && phoneHeight) || this.options.height || (equal ? 400 : 250);
     let tall = height - TOP - BOTTOM;
     const shape = (y[1] - y[0]) / (x[1] - x[0]);
     const yticks = this.options.yticks ?? ticks(y, (equal ? Math.min(tall, available * shape) : tall) / 38, ylog);

@@ -1,5 +1,5 @@
 // A point that the reader moves by mouse, touch or arrow keys. It is an invisible, finger-sized
-// element over the marker that the panel draws.
+// element over the marker that the panel draws, and it shows its coordinates while it is in use.
 
 import { add, clamp, euclidean, subtract } from "./arithmetic.js";
 import { decimals, format, html } from "./elements.js";
@@ -16,6 +16,7 @@ export class Handle {
       "aria-label": name,
       "aria-roledescription": "point, moved by the arrow keys",
     });
+    this.label = html(this.node, "span", { class: "mw-coordinates", "aria-hidden": true });
     this.node.addEventListener("pointerdown", (event) => this.grab(event));
     this.node.addEventListener("keydown", (event) => this.nudge(event));
   }
@@ -27,7 +28,12 @@ export class Handle {
     this.node.ariaValueMin = x[0];
     this.node.ariaValueMax = x[1];
     this.node.setAttribute("aria-valuenow", at[0]);
-    this.node.setAttribute("aria-valuetext", at.map((v) => format(v, decimals(step))).join(", "));
+    const coordinates = at.map((v) => format(v, decimals(step))).join(", ");
+    this.node.setAttribute("aria-valuetext", coordinates);
+    // The label is clear of the finger, and leans away from the nearer edge of the panel.
+    this.label.textContent = `(${coordinates})`;
+    this.label.style.top = top < 50 ? "46px" : "-26px";
+    this.label.style.translate = `${-Math.round((100 * left) / this.panel.box.right)}%`;
   }
 
   // Positions snap to the step, so that the reader can land on round numbers and on ties.

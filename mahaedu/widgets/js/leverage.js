@@ -1,7 +1,6 @@
 // A least-squares line through twelve points, one of which the reader drags.
 
 import { mean, sampleCovariance } from "./arithmetic.js";
-import { draggable } from "./clouds.js";
 import { format } from "./elements.js";
 import { widget } from "./widget.js";
 
@@ -30,7 +29,7 @@ export default widget("Leverage", (ui, state) => {
     plane.line(across(all), "mahalanobis");
     plane.line([state.point, [x, all.height(x)]], "highlight thin");
     plane.points(state._rows, "muted");
-    draggable(plane, state, "point", "The twelfth point", { kind: "highlight", offset: [-12, -18] });
+    plane.handle("The twelfth point", state.point, (to) => (state.point = to), { kind: "highlight", offset: [-12, -18] });
 
     ui.readout("D² of its x", format(all.square(x)));
     ui.readout("Leverage h", format(leverage), "highlight");

@@ -18,8 +18,9 @@ export default widget("Matching playground", (ui, state) => {
     ylabel: "x₂",
     description: "Treated units and controls, with a line joining each matched pair",
   });
-  ui.choice("method", "Method", { greedy: "Greedy", optimal: "Optimal" });
-  ui.choice("order", "Greedy order", { closest: "Closest", data: "T1, T2, …", farthest: "Farthest" });
+  ui.choice("method", "Method", { greedy: "Greedy", optimal: "Optimal" }, () => !state.replace);
+  const isGreedy = () => state.method === "greedy" && !state.replace;
+  ui.choice("order", "Greedy order", { closest: "Closest", data: "T1, T2, …", farthest: "Farthest" }, isGreedy);
   ui.toggle("replace", "With replacement");
   ui.slider("rho", "Correlation ρ", { step: 0.05 });
 

@@ -15,6 +15,7 @@ export default widget("Ranking controls", (ui, state) => {
       title: name,
       xlabel: "x₁",
       ylabel: "x₂",
+      phoneHeight: 232,
       description: `Around the treated unit, one ${shape} through each control`,
     }),
   }));

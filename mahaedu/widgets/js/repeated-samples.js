@@ -9,7 +9,8 @@ export default widget("Repeated samples", (ui, state) => {
   const chart = ui.chart({
     x,
     y: [-0.6, 3],
-    height: matchMedia("(max-width: 640px)").matches ? 220 : 320,
+    height: 320,
+    phoneHeight: 220,
     wide: true,
     xlabel: "Sample",
     ylabel: "Estimate and 95% interval",

@@ -11,6 +11,7 @@ export default widget("Stratification", (ui, state) => {
     xlabel: "Covariate x",
     ylabel: "Outcome y",
     height: 320,
+    phoneHeight: 185,
     description: "Outcome against covariate, cut into strata, with each arm's mean in each stratum",
   });
   const chart = ui.chart({
@@ -20,6 +21,7 @@ export default widget("Stratification", (ui, state) => {
     xlabel: "Number of strata",
     ylabel: "Effect",
     height: 320,
+    phoneHeight: 160,
     description: "The estimate against the number of strata, beside the true effect",
   });
   ui.choice("estimand", "Average over", { ATE: "Everyone (ATE)", ATT: "The treated (ATT)" });

@@ -1,7 +1,7 @@
 // Two clouds of one shape: the distance between their means, and the evidence that they differ.
 
 import { covariance, squaredDistance } from "./arithmetic.js";
-import { cloud, draggable } from "./clouds.js";
+import { cloud } from "./clouds.js";
 import { format } from "./elements.js";
 import { widget } from "./widget.js";
 
@@ -30,8 +30,8 @@ export default widget("Two groups", (ui, state) => {
     plane.ellipse(mean_a, S, 2, "control thin");
     plane.ellipse(mean_b, S, 2, "treated thin");
     plane.line([mean_a, mean_b], "mahalanobis");
-    draggable(plane, state, "mean_a", "The mean of A", { kind: "control", letter: "A", offset: [-14, 16] });
-    draggable(plane, state, "mean_b", "The mean of B", { kind: "treated", letter: "B", offset: [14, -16] });
+    plane.handle("The mean of A", state.mean_a, (to) => (state.mean_a = to), { kind: "control", text: "A", offset: [-14, 16] });
+    plane.handle("The mean of B", state.mean_b, (to) => (state.mean_b = to), { kind: "treated", text: "B", offset: [14, -16] });
 
     ui.readout("Distance D", format(Math.sqrt(square)), "mahalanobis");
     ui.readout("T² (p-value)", `${format(t2, 1)} (${p < 0.001 ? "<0.001" : format(p, 3)})`);

@@ -25,6 +25,7 @@ function partWay({ step, sd_x, sd_y, rho }) {
 export default widget("Whitening", (ui, state) => {
   const view = ui.limits("point");
   const before = ui.plane({
+    phoneHeight: 235,
     ...view,
     title: "The data",
     xlabel: "x₁",
@@ -32,6 +33,7 @@ export default widget("Whitening", (ui, state) => {
     description: "A cloud, one point, and the ellipse through that point",
   });
   const after = ui.plane({
+    phoneHeight: 235,
     ...view,
     title: "Transformed",
     xlabel: "New first column",

@@ -9,6 +9,7 @@
 
 import { Panel } from "./draw.js";
 import { classes, decimals, format, html } from "./elements.js";
+import { addFullScreen } from "./full-screen.js";
 
 const ANNOUNCE_AFTER_MS = 400;
 
@@ -66,14 +67,18 @@ class Interface {
     });
   }
 
-  // `texts` maps each of the value's options to the words on its button.
-  choice(name, label, texts) {
+  // `texts` maps each of the value's options to the words on its button. While `applies()` is
+  // false the choice could change nothing, so its buttons are disabled.
+  choice(name, label, texts, applies = () => true) {
     const group = html(this.parts.controls, "div", { class: "mw-choice", role: "group", "aria-label": label });
     html(group, "span", { "aria-hidden": true }, label);
     const row = html(group, "div");
     for (const option of this.limits(name).options) {
       const button = this.button(texts[option], () => this.model.set(name, option), row);
-      this.refreshers.push(() => button.setAttribute("aria-pressed", this.model.get(name) === option));
+      this.refreshers.push(() => {
+        button.setAttribute("aria-pressed", this.model.get(name) === option);
+        button.disabled = !applies();
+      });
     }
   }
 
@@ -168,6 +173,7 @@ export function widget(name, build) {
       set: (_, key, value) => (model.set(key, value), true),
     });
     ui.draw = build(ui, state);
+    addFullScreen(ui, el);
     ui.button("Reset", () => {
       ui.stop();
       for (const [key, value] of Object.entries(model.get("_initial"))) model.set(key, structuredClone(value));
