@@ -11,6 +11,9 @@ from .names import Student
 from .system import Sender
 from .systems import SYSTEMS
 
+# A system names the sender near the start of a path. What follows is the student's own.
+_PATH_READ = 600
+
 
 class Sent(NamedTuple):
     """A file: its path in the download, and the id that it was issued to or signed with, if any."""
@@ -63,6 +66,7 @@ def who_sent(
     released : mapping
         For each student's id, the name of the file that they were handed.
     """
+    files = [Sent(path[:_PATH_READ], owner) for path, owner in files]
     directory = Directory(students, system, released)
     owners = [directory.by_id(file.owner) if file.owner else None for file in files]
     senders = _senders(files, directory)

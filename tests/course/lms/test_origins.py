@@ -122,3 +122,8 @@ def test_between_namesakes_the_copy_decides():
         f"7100{n}-55001 - Student 01 - Jan 2, 2027 915 AM/x.json": who for n, who in enumerate("ba")
     }
     assert senders(files, students=students) == ["b", "a"]
+
+
+def test_a_very_long_name_inside_a_students_zip_changes_nothing():
+    path = PATHS["canvas"].format(n=2, file="work.zip/" + "a_" * 30_000 + ".ipynb")
+    assert senders({path: "s1"}) == ["s2"]
