@@ -27,6 +27,7 @@ class Corrected(NamedTuple):
     weights: NDArray
     terms: tuple[NDArray, NDArray] | None = None  # of the regressions: controls', then treated's
     parameters: int = 0  # how many slopes were fitted
+    complete: bool = True  # whether every term has one
 
     @classmethod
     def nothing(cls, y: NDArray, roles: Roles) -> "Corrected":
@@ -43,7 +44,7 @@ def correct(
     """
     predicted, residual, weights = np.zeros(len(y)), y.copy(), roles.weights.copy()
     centred = X - X[0]  # so that a large offset costs no digits
-    terms, parameters = [centred, centred], 0
+    terms, parameters, complete = [centred, centred], 0, True
     for arm in (False, True):
         matches = np.flatnonzero((roles.treated == arm) & (roles.use > 0))
         served = np.flatnonzero((roles.treated != arm) & roles.focal)
@@ -60,7 +61,8 @@ def correct(
         residual[matches] = fit.residuals(y[matches])
         weights[matches] = roles.focal[matches] + len(served) * fit.weights_at(target)
         parameters += len(fit.kept)
-    return Corrected(predicted, residual, weights, (terms[0], terms[1]), parameters)
+        complete &= len(fit.kept) == len(target)
+    return Corrected(predicted, residual, weights, (terms[0], terms[1]), parameters, complete)
 
 
 def open_gaps(X: NDArray, roles: Roles, weights: NDArray) -> NDArray:

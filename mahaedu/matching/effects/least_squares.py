@@ -42,10 +42,8 @@ class LeastSquares:
         sd[sd == 0] = np.inf
         correlation = covariance / sd / sd[:, None]
         gaps = np.zeros(len(sd)) if target is None else np.abs(target - X[0] - offset) / sd
-        self.kept = _independent(correlation, np.argsort(-gaps, stable=True), (len(X) - 1) // 2)
-        root = np.linalg.cholesky(correlation[self.kept][:, self.kept])
-        self._whitener = np.zeros((len(sd), len(self.kept)))
-        self._whitener[self.kept] = np.linalg.inv(root).T / sd[self.kept, None]
+        self._whitener, self.kept = _gram_schmidt(correlation, (-gaps).argsort(stable=True), len(X))
+        self._whitener /= sd[:, None]
         self.whitened = centred @ self._whitener
 
     def predict(self, y: NDArray, new: NDArray) -> NDArray:
@@ -75,11 +73,17 @@ class LeastSquares:
         return (new - self._first - self._offset) @ self._whitener
 
 
-def _independent(correlation: NDArray, order: NDArray, most: int) -> list[int]:
-    """Up to ``most`` columns, taken in this order, none of which repeats those before it."""
-    unexplained, kept = correlation.copy(), list[int]()
+def _gram_schmidt(correlation: NDArray, order: NDArray, rows: int) -> tuple[NDArray, list[int]]:
+    """Combinations of the terms that are uncorrelated and of variance 1, and the terms used.
+
+    Each is what is left of a term once the earlier ones have explained what they can.
+    """
+    combinations, kept = np.zeros_like(correlation), list[int]()
     for j in order.tolist():
-        if len(kept) < most and unexplained[j, j] > REPEATS:
+        left = -(combinations @ (correlation[j] @ combinations))
+        left[j] += 1
+        variance = left @ correlation @ left
+        if variance > REPEATS and 2 * (len(kept) + 1) < rows:
+            combinations[:, len(kept)] = left / variance**0.5
             kept.append(j)
-            unexplained -= unexplained[:, [j]] * (unexplained[j] / unexplained[j, j])
-    return kept
+    return combinations[:, : len(kept)], kept

@@ -84,7 +84,9 @@ class OutcomeModel(NamedTuple):
 
     def _describe(self, roles: Roles, fit: Corrected) -> tuple[str, tuple[str, ...]]:
         """The correction in words, and a note if it had to leave a gap open."""
-        still_open = open_gaps(self.X, roles, fit.weights)
+        still_open = np.zeros(len(self.names), dtype=bool)
+        if not fit.complete:
+            still_open = open_gaps(self.X, roles, fit.weights)
         closed = [name for name, gap in zip(self.names, still_open, strict=True) if not gap]
         left_out = [name for name, gap in zip(self.names, still_open, strict=True) if gap]
         how = "least squares"
