@@ -94,5 +94,5 @@ def _as_notebook(page: str) -> str:
     """A notebook that shows a page, so that it opens under a notebook's name."""
     output = {"output_type": "display_data", "metadata": {}, "data": {"text/html": page}}
     cell = {"cell_type": "code", "id": "feedback", "source": "# Your feedback", "outputs": [output]}
-    cells = [{**cell, "metadata": {}, "execution_count": None}]
+    cells: list[object] = [{**cell, "metadata": {}, "execution_count": None}]
     return json.dumps({"nbformat": 4, "nbformat_minor": 5, "metadata": {}, "cells": cells})

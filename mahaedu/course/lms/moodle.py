@@ -55,7 +55,8 @@ class Gradebook(System):
         ):
             return Layout((column(header, *IDS, *LOGINS), emails), name_columns(header))
         items = [found for heading in header if (found := _ITEM.fullmatch(heading))]
-        has_time = any(_TIMESTAMP.fullmatch(cell) for row in table.rows[:1] for cell in row)
+        times = {row[-1] for row in table.rows}  # The download may span two seconds.
+        has_time = 0 < len(times) <= 2 and all(map(_TIMESTAMP.fullmatch, times))
         has_activity = any(found["whole"] != found["title"] for found in items)
         is_translated = column(header, *EMAILS) is None
         if emails is None or not items or not (has_time or (has_activity and is_translated)):

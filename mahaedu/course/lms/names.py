@@ -8,8 +8,10 @@ from dataclasses import dataclass
 from mahaedu._input.csvfile import CsvFile
 
 # The headings that mean each thing, as `squeeze` spells them, the most specific first.
-IDS = ("id", "studentid", "studentnumber", "studentno", "idnumber", "sid", "userid")
-IDS += ("idnummer", "matrikelnummer")
+IDS = (
+    *("id", "studentid", "studentnumber", "studentno", "idnumber", "sid", "userid"),
+    *("idnummer", "matrikelnummer"),
+)
 LOGINS = ("username", "login", "netid")
 NAMES = ("name", "fullname", "studentname", "student")
 FIRST_NAMES = ("firstname", "givenname", "forename", "first", "vorname", "prenom", "nombre")

@@ -92,6 +92,7 @@ def test_each_way_that_excel_saves_gives_the_same_class_and_import(tmp_path, nam
     [
         "id,name,year,group,credits,room\nstudent1,A,2,x,7.5,r\nstudent2,B,2,y,7.5,r\n",
         "id,name,email,Quiz: one (10%)\ns1,A,s1@example.org,7\n",
+        "id,name (in full),email\n2027000001,A,s1@example.org\n",
         "id,name,section\ns1,A,B\n",
     ],
 )
