@@ -181,8 +181,8 @@ clean row is moved by a given Mahalanobis distance. The goal is a loss of at mos
 {markdown(power_rows(repeats))}
 
 The percentage found of outliers planted in a normal baseline of 200 × 4, by the default / by the
-normal law. Outliers that no gap parts from the other rows pass for a heavy tail. If you know that the
-clean rows are normal, use `cutoff="calibrated"`.
+normal law. Outliers that no gap parts from the other rows pass for a heavy tail. If you know that
+the clean rows are normal, use `cutoff="calibrated"`.
 
 {markdown(outlier_rows(repeats))}
 
