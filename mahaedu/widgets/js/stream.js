@@ -10,7 +10,6 @@ const ALPHA = 0.01;
 const MISSING = (-ALPHA * Math.log(ALPHA)) / (1 - ALPHA);
 const RANGE = [0.1, 300];
 
-const PHONE = 560; // narrower than this, the panels are stacked, and so are made short
 const INJECT = { spike: "Spike now", shift: "Shift now", stuck: "Stick now" };
 
 // Every fault, earliest first, with the positions of its first row and of the row after its last.
@@ -54,6 +53,8 @@ export default widget("Stream", (ui, state) => {
   const plane = ui.plane({
     x: [-6, 7],
     y: [-6, 5],
+    height: 280,
+    phoneHeight: 170,
     xlabel: "First sensor",
     ylabel: "Second sensor",
     description: "The rows in the window, their cutoff ellipse, and the newest row",
@@ -63,6 +64,8 @@ export default widget("Stream", (ui, state) => {
     x: [0, last],
     y: RANGE,
     ylog: true,
+    height: 280,
+    phoneHeight: 150,
     xlabel: "Row",
     ylabel: "D²",
     description: "A control chart of every row so far, with the cutoff and each fault's span",
@@ -81,9 +84,6 @@ export default widget("Stream", (ui, state) => {
 
   let [settings, steps] = ["", []];
   return () => {
-    const isPhone = ui.root.clientWidth < PHONE;
-    plane.set({ height: isPhone ? 170 : 280 });
-    chart.set({ height: isPhone ? 150 : 280 });
     buttons.forEach((button) => (button.disabled = state.time === last));
     const wanted = [state.window, state.fault, state.fault_at, state.injected, state.exclude_flagged].join();
     if (wanted !== settings) {
