@@ -94,7 +94,7 @@ def _with_neighbours(
     for folder, people in zip(folders, named, strict=True):
         if folder and people:
             senders[folder].add(tuple(people))
-    only = {folder: list(*found) for folder, found in senders.items() if len(found) == 1}
+    only = {folder: list(found.pop()) for folder, found in senders.items() if len(found) == 1}
     return [people or only.get(folder, []) for folder, people in zip(folders, named, strict=True)]
 
 
