@@ -192,7 +192,7 @@ def hotelling_by_hand(draw: Draw) -> Question:
             ],
         ),
         ask.number(
-            "Its law has $p$ degrees of freedom, and how many others?",
+            "The first of its law's two degrees of freedom is $p$. What is the second?",
             rest,
             tolerance=0,
             mistakes=[Mistake("one-column", n - 2, "That holds only for one column.")],
@@ -318,7 +318,10 @@ def the_wrong_ruler(draw: Draw) -> Question:
     first = draw.integer(3, 6) + sd * np.array([-1, 0, 1])
     variance = Fraction(4 * sd**2 + 6 * half**2, 5)
     return ask.question(
-        f"In one column, a group holds ${tex(first)}$ and another holds ${tex(first + gap)}$.",
+        f"""
+        Two groups of three rows are measured on one column. The values are ${tex(first)}$ in one
+        group and ${tex(first + gap)}$ in the other.
+        """,
         ask.number(
             "What is $D$ between them, under the pooled variance?",
             Fraction(gap, sd),

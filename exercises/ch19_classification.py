@@ -122,7 +122,7 @@ def error_from_distance(draw: Draw) -> Question:
         ),
         ask.number(
             f"""
-            We add a normal column, uncorrelated with the rest within each class, in which the means
+            We add a normal column, independent of the rest within each class, in which the means
             are {added} SDs apart. What proportion is wrong now?
             """,
             areas[total / 2],
@@ -272,7 +272,10 @@ def where_is_the_boundary(draw: Draw) -> Question:
     gap = sd * draw.choice([2, 4])
     middle, shift = low + gap / 2, sd**2 * math.log(times) / gap
     return ask.question(
-        f"In one column, classes A and B have means {low} and {low + gap}. Both have SD {sd}.",
+        f"""
+        In one column, classes A and B are normal, with means {low} and {low + gap}. Both have
+        SD {sd}.
+        """,
         ask.number(
             "With equal priors, at what value is the boundary?",
             middle,

@@ -25,6 +25,8 @@ def test_two_groups(site):
     assert shuffled == pytest.approx(law, abs=4)
     equal, wide_is_small, wide_is_large = numbers(page, "narrow: #%…narrow: #%…narrow: #%")
     assert wide_is_large < 2 < equal < 9 < 25 < wide_is_small
+    law, counted = numbers(page, "by the F law, about #%…#% of the draws are")
+    assert counted == pytest.approx(law, abs=1)
     assert numbers(page, "is between #% and #% of") == pytest.approx([57, 57], abs=7)
 
 
@@ -88,6 +90,19 @@ def test_the_studies_in_an_exercise_could_be_real(size, distance):
     p = stats.f.sf(ratio, *degrees)
     row = f"{round(low, 2):g} to {high:.2f} | " + (f"{p:.2f}" if p > 0.001 else "below 0.001")
     assert row in me.exercise("read-a-comparison").markdown()
+
+
+def test_the_row_in_a_review_question_could_be_real():
+    questions = [me.exercise("review-4-one-row-three-names", seed=seed) for seed in range(150)]
+    assert max(float(question.answer["c"]) for question in questions) < 1
+
+
+def test_the_priors_explain_most_of_the_fall_on_dream():
+    birds = me.datasets.penguins()
+    lda = me.Classifier.fit(birds[["bill_length_mm", "bill_depth_mm"]], birds["species"])
+    counts = birds.query("island == 'Dream'")["species"].value_counts()
+    weights = counts * np.exp(-lda.squared_distances([43, 18.5]) / 2)
+    assert round(weights["Adelie"] / weights.sum(), 2) == 0.79  # from 0.91, of the way to 0.78
 
 
 def test_the_pipeline_in_the_appendix():

@@ -1,8 +1,13 @@
-"""The minimum covariance determinant (MCD): a centre and covariance that outliers cannot move.
+"""The minimum covariance determinant (MCD): a centre and covariance that resist outliers.
 
 The functions come in the order of the book's chapter on robust covariance. A subset is a mask with
 one true or false for each row. Each function also takes a stack of subsets, along a leading axis,
-and treats them all at once.
+and treats them all at once. That is what ``...`` and ``.mT`` are for: for one subset, read ``.mT``
+as the transpose ``.T``, and ``x[..., None]`` as x made into a column.
+
+Three helpers come from other files. ``smallest(values, h)`` marks the h smallest values.
+``invertible`` adds a tiny amount to a diagonal, in case a subset lies on a line or plane.
+``consistency_factor`` is the chapter's c, which makes up for the tails that a subset leaves out.
 """
 
 import math
@@ -97,8 +102,8 @@ def mcd(X: ArrayLike, *, h: int | None = None, seed: int = 0) -> RobustEstimate:
     X : (n, p) array-like or DataFrame
         Continuous columns, at most 100, and more rows than columns.
     h : int, optional
-        The subset's size, up to n. Up to n - h outliers do no harm. The default and the
-        smallest allowed is ⌊(n + p + 1)/2⌋.
+        The subset's size, up to n. Up to n - h outliers can move the estimate only so far,
+        however wild they are. The default and the smallest allowed is ⌊(n + p + 1)/2⌋.
     seed : int
         For the random starts. Up to 16 rows, every subset is tried instead.
 
@@ -106,7 +111,8 @@ def mcd(X: ArrayLike, *, h: int | None = None, seed: int = 0) -> RobustEstimate:
     ------
     SingularCovarianceError
         If over half the rows (or ``h``, if given) share a value or lie on a plane, or if
-        so many share one value of a rating that the others would count as outliers.
+        so many share one value of a column, such as a rating from 1 to 5, that the others
+        would count as outliers.
 
     Examples
     --------
@@ -117,7 +123,8 @@ def mcd(X: ArrayLike, *, h: int | None = None, seed: int = 0) -> RobustEstimate:
     table = read_table(X)
     n, p = table.values.shape
     size = subset_size(n, p, h)
-    # The search sees every column about its median and in its own spread, so units cost no digits.
+    # Standardise each column, with its median for the mean and a robust spread for the SD. That
+    # changes no distance, and keeps rounding errors small whatever the units.
     median, spread, rows = about_median(table, size, n // 2 + 1 if h is None else size)
 
     exhaustive = _can_try_every_subset(n, size)

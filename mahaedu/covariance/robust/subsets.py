@@ -24,5 +24,5 @@ def smallest(values: Floats, h: int) -> Mask:
 
 
 def invertible(covariance: Floats) -> Floats:
-    """The covariance with a trace more on its diagonal, so that a flat subset has an inverse."""
+    """The covariance with a tiny amount added to its diagonal, so that it always has an inverse."""
     return covariance + RIDGE * (covariance + 1) * np.eye(covariance.shape[-1])

@@ -1,8 +1,9 @@
 """The variance of a matching estimate, after Abadie and Imbens (2006).
 
-The estimate τ is the mean of N unit effects τᵢ, one for each focal row. It is also a weighted sum
-of outcomes, in which row j has weight wⱼ/N. If that outcome has variance σⱼ², then N² times the
-variance of τ is
+A *focal* row is one whose effect is estimated: for the ATT, a matched treated unit. Its τᵢ is its
+outcome less the mean of its matches', and the estimate τ is the mean of these N differences. It is
+also a weighted sum of outcomes, in which row j has weight wⱼ/N, negative for a control. If that
+outcome has variance σⱼ², then N² times the variance of τ is
 
 - Σ wⱼ² σⱼ², for the effect on the units in this sample;
 - Σ (τᵢ - τ)² + Σ (wⱼ² - cⱼ) σⱼ², for the effect in their population.
@@ -11,8 +12,14 @@ The first sum of the second line is what independent pairs would give. It alread
 of σⱼ²: 1 if j is focal, and the square of each share that j has as a match. The second sum adds
 the rest. With one match each, a control who is used w times has c = w.
 
-`published` is the formula as the paper and R's Matching have it. `corrected` is the same formula
-with the weights of the bias correction, and is the default for every design.
+Read `published` first: it is the formula as the book, the paper and R's Matching have it.
+`corrected` is the same formula with the weights of the bias correction, and is the default for
+every design.
+
+In the code, ``population`` chooses the line, and counts as 1 or 0 in a product. ``copies`` is what
+multiplies each σⱼ², and ``noise`` is σⱼ². ``roles`` holds wⱼ and the parts of cⱼ. ``fit`` is the
+regression of the bias correction; for the plain estimator it predicts 0, so its residual is y.
+``df`` is the degrees of freedom of the interval's t distribution.
 """
 
 from dataclasses import replace
@@ -73,7 +80,8 @@ def corrected(
         if not copies[rows].any():
             continue
         regression = LeastSquares(terms[rows], np.ones(len(rows)))
-        # A row pulls the line towards itself, which leaves it 1 - leverage of its variance.
+        # A row pulls the line towards itself, by its leverage h (chapter 20). So its residual
+        # has only 1 - h times the variance of its outcome.
         left = 1 - regression.leverage()
         known[rows] = left > 0.01
         noise[rows] = regression.residuals(y[rows]) ** 2 / np.maximum(left, 0.01)

@@ -1,7 +1,8 @@
 """Greedy matching without replacement: one unit at a time takes its nearest free partner.
 
-D has a row for each unit that seeks a partner and a column for each possible partner. A pair that
-a caliper or a stratum forbids has the distance inf, and so does a partner once it is taken.
+D has a row for each unit that seeks a partner (for the ATT, each treated unit) and a column for
+each possible partner (each control). A pair that a caliper or a stratum forbids has the distance
+inf, and so does a partner once it is taken. The method is all in `in_turn` and `closest_first`.
 
 Distances within ``tie`` of each other are tied, and the lowest row or column wins. `match` shuffles
 the data first, so that this favours no part of the file.
@@ -64,6 +65,7 @@ def closest_first(D: np.ndarray, tie: float = TIE) -> tuple[Pairs, int]:
         D[:, j] = np.inf
         if len(disappointed):  # these rows wanted j too, and look again
             least[disappointed] = D[disappointed].min(axis=1)
+            # A row that was as close to j as i was, and must now go farther, has lost a tie.
             ties += int(np.count_nonzero(least[tied_rows[1:]] > closest + tie))
     return pairs, ties
 
@@ -73,7 +75,8 @@ def greedy_pairs(
 ) -> tuple[Pairs, int]:
     """Give each row up to ``ratio`` partners. All get a first before any gets a second.
 
-    ``order`` is "closest", "farthest", or the row numbers in the order in which they choose.
+    ``order`` is "closest", "farthest", or the row numbers in the order in which they choose. With
+    "farthest", the row whose nearest partner is farthest away chooses first.
 
     >>> D = np.array([[1.0, 2.0, 9.0], [3.0, 4.0, 5.0]])
     >>> greedy_pairs(D, ratio=2)
@@ -100,7 +103,11 @@ def greedy_pairs(
 def match(
     space: Space, options: DesignOptions, logit: np.ndarray | None, progress: Progress
 ) -> Matches:
-    """The design of ``study.nearest()``."""
+    """The design of ``study.nearest()``: make D, find the pairs, and name them by the study's rows.
+
+    ``space`` holds the whitened rows and the rules on who may pair, and ``logit`` the logits of the
+    propensity score. ``focal`` are the units that seek a partner, and ``others`` the other arm.
+    """
     n, ratio = len(space.points), options.ratio
     rows = np.arange(n) if options.order == "data" else shuffled_rows(n, options.seed)
     shuffled = space if options.order == "data" else space.take(rows)

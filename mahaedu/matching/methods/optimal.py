@@ -2,7 +2,8 @@
 
 D has a row for each unit that seeks a partner and a column for each possible partner, with inf
 where a caliper forbids the pair. Giving each row a column of its own at the least total is the
-assignment problem, which SciPy solves exactly by the Hungarian method.
+assignment problem. SciPy solves it exactly, by a form of the Hungarian method: it adds one row at a
+time, and makes room for it by the cheapest chain of swaps among the pairs made so far.
 
 Several matchings can share the least total. Which one the solver finds depends on the order of the
 rows and columns, so `match` shuffles the data first.
@@ -32,7 +33,7 @@ def optimal_pairs(D: np.ndarray, ratio: int = 1) -> tuple[np.ndarray, np.ndarray
     """
     ratio = min(ratio, D.shape[1])
     cost = np.repeat(D, ratio, axis=0) if ratio > 1 else D  # a copy of a row for each partner
-    if len(cost) <= D.shape[1] and D.max() < np.inf:
+    if len(cost) <= D.shape[1] and D.max() < np.inf:  # enough partners, and none forbidden
         copies, columns = linear_sum_assignment(cost)
         return copies // ratio, columns
 
@@ -50,7 +51,11 @@ def optimal_pairs(D: np.ndarray, ratio: int = 1) -> tuple[np.ndarray, np.ndarray
 
 
 def match(space: Space, options: DesignOptions, progress: Progress) -> Matches:
-    """The design of ``study.optimal()``. Each stratum is a problem of its own."""
+    """The design of ``study.optimal()``. Each stratum is a problem of its own.
+
+    ``space`` holds the whitened rows and the rules on who may pair. ``focal`` are the units that
+    seek a partner, and ``others`` the other arm.
+    """
     n, ratio = len(space.points), options.ratio
     large.require_room(space, ratio)
     rows = shuffled_rows(n, options.seed)
@@ -58,7 +63,7 @@ def match(space: Space, options: DesignOptions, progress: Progress) -> Matches:
     found = [np.empty((2, 0), dtype=np.intp)]
     for focal, others in shuffled.by_stratum(*shuffled.sides(options.estimand), progress):
         ends = large.optimal_pairs(shuffled, focal, others, ratio, progress)
-        if ends is None:  # the matrix is the quicker way
+        if ends is None:  # the code for large studies has left this one to the function above
             i, j = optimal_pairs(shuffled.matrix(focal, others), ratio)
             ends = np.array([focal[i], others[j]])
         found.append(ends)
