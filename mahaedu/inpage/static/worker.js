@@ -89,6 +89,6 @@ onmessage = async ({ data }) => {
     serve = await start(data);
     postMessage({ reply: "ready" });
   } catch (error) {
-    postMessage({ crash: String(error) });
+    postMessage({ crash: error?.message ?? String(error) });
   }
 };
