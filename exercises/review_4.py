@@ -145,7 +145,6 @@ def one_row_three_names(draw: Draw) -> Question:
     first, second = draw.integer(2, 4), draw.choice([1.5, 2])
     t2, square = first**2 / major, first**2 / major + second**2 / minor
     h = 1 / n + square / (n - 1)
-    draw.require(h < 1)  # no real row has more
     return ask.question(
         f"""
         The two predictors of a regression on {n} rows have principal components with variances

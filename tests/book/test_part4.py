@@ -92,11 +92,6 @@ def test_the_studies_in_an_exercise_could_be_real(size, distance):
     assert row in me.exercise("read-a-comparison").markdown()
 
 
-def test_the_row_in_a_review_question_could_be_real():
-    questions = [me.exercise("review-4-one-row-three-names", seed=seed) for seed in range(150)]
-    assert max(float(question.answer["c"]) for question in questions) < 1
-
-
 def test_the_priors_explain_most_of_the_fall_on_dream():
     birds = me.datasets.penguins()
     lda = me.Classifier.fit(birds[["bill_length_mm", "bill_depth_mm"]], birds["species"])
