@@ -40,7 +40,10 @@ def agrees_with(law: Law, scores: Floats) -> bool:
     is there for a stream whose scores are all too high, and should seldom fail a normal baseline.
     """
     step = math.ceil(len(scores) / MOST_TESTED)
-    surprises = -np.log(np.maximum(law.p_value(scores[step // 2 :: step]), 1e-300))
+    tested = scores[step // 2 :: step]
+    # -ln p is smooth, so it is worked out at the highest scores and a few more, and interpolated.
+    knots = np.concatenate([tested[:-30:20], tested[-30:]]) if len(tested) > 500 else tested
+    surprises = np.interp(tested, knots, -np.log(np.maximum(law.p_value(knots), 1e-300)))
     error, mean, sd = len(surprises) ** -0.5, surprises.mean(), surprises.std()
     if not sd:
         return False
@@ -54,10 +57,10 @@ def empirical_law(scores: Floats) -> Tabulated:
     power law, in which each halving of the chance multiplies the score by the same factor (Hill,
     1975). None of the highest few then counts for more than the tail predicts for its rank.
     """
-    n = max(np.count_nonzero(scores < UNDEFINED), FEWEST_SCORES // 2)
+    n = max(int(np.count_nonzero(scores < UNDEFINED)), FEWEST_SCORES // 2)
     highest_first = scores[:n][::-1]
     few, k = math.ceil(0.4 * math.sqrt(n)), math.ceil(2 * math.sqrt(n))
-    slope = max(_scaled_gaps(highest_first)[few : few + k].mean(), 1e-3)
+    slope = max(_scaled_gaps(highest_first[: few + k + 1])[few:].mean(), 1e-3)
 
     def tail(ranks: Floats) -> Floats:
         # The logarithm of this is slope × ln((few + 1)/rank) for large k. The form with k allows
@@ -83,7 +86,7 @@ def without_outliers(scores: Floats, law: Law) -> Floats:
     empty: a run of gaps that are far wider than the usual gap, and than those beyond the run.
     """
     n = len(scores)
-    gaps = _scaled_gaps(scores[::-1])[: n // 2]
+    gaps = _scaled_gaps(np.flip(scores[n - n // 2 - 1 :]))
     flagged = np.count_nonzero(scores > law.cutoff(0.01))
     usual = np.median(gaps) / math.log(2)  # the mean of an exponential law, from its median
     if not (flagged and usual):
@@ -104,10 +107,10 @@ def without_outliers(scores: Floats, law: Law) -> Floats:
 
 
 def has_rare_values(rows: Floats) -> bool:
-    """Whether some column mostly has one value. Its other values lie beyond a gap by nature."""
+    """Whether a column has one value in 80% of rows. Its others lie beyond a gap by nature."""
     ordered = np.sort(rows[:: 1 + len(rows) // MOST_TESTED], axis=0)
-    half = len(ordered) // 2
-    return bool((ordered[half:] == ordered[: len(ordered) - half]).any())
+    span = math.ceil(0.8 * len(ordered)) - 1
+    return bool((ordered[span:] == ordered[: len(ordered) - span]).any())
 
 
 def has_heavy_tail(law: Law, scores: Floats) -> bool:

@@ -59,6 +59,7 @@ class StreamDetector:
     clip : bool
         Move a gross row towards the mean as it enters, so that one glitch cannot blind the window.
         Gross is a D² above a quarter of the window's size, with a p-value below one in a million.
+        A row with 100 times that D² stays out, unless such rows last for a quarter of the window.
     exclude_flagged : bool
         Keep flagged rows out of the window, so that a fault does not become the new normal.
         The window then lacks its tails, and distances are corrected for that. A lasting change

@@ -244,3 +244,12 @@ def test_the_remedy_for_a_constant_column_works(covariance):
 def test_rows_alone_in_their_category_do_not_switch_the_detector_off(covariance):
     X = np.column_stack([frame(), np.eye(200)[:, :12]])
     assert me.Detector.fit(X, covariance=covariance).score([50] + [0] * 14).flagged.item()
+
+
+def test_an_even_binary_column_does_not_let_outliers_hide():
+    rng = np.random.default_rng(0)
+    X = np.column_stack([rng.standard_normal((1000, 3)), rng.integers(0, 2, 1000)])
+    X[:30, :3] += 30 * np.tile(np.eye(3), (10, 1))
+    fits = me.Detector.fit(X), me.Detector.fit(X, cutoff="calibrated")
+    ours, exact = (fit.baseline_scores.flagged[:30].sum() for fit in fits)
+    assert ours >= exact > 20

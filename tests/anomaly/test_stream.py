@@ -223,7 +223,9 @@ def test_named_tuples_are_aligned_by_name():
 
 @both_ways
 @pytest.mark.parametrize("window", [500, 100, None])
-@pytest.mark.parametrize("glitches", [[600], [40], [40, 41, 70]], ids=str)
+@pytest.mark.parametrize(
+    "glitches", [[600], [40], [40, 41, 70], range(40, 50), range(580, 600)], ids=str
+)
 @pytest.mark.parametrize("size", [9999, 1e300])
 def test_a_glitch_does_not_blind_the_window(method, window, glitches, size):
     X, faults = np.random.default_rng(0).standard_normal((900, 3)), [610, 680, 750, 820]
@@ -290,3 +292,11 @@ def test_a_sensor_that_goes_blank_does_not_freeze_the_window(start):
     flagged = me.StreamDetector(window=100).run(X).flagged
     assert flagged[1400]
     assert flagged[500:].mean() < 0.04
+
+
+def test_a_lasting_jump_is_learnt_in_the_end():
+    X = mixed(1500, 2)
+    X[500:, 0] += 1e5
+    flagged = me.StreamDetector(window=100).run(X).flagged
+    assert flagged[500:525].all()
+    assert flagged[800:].mean() < 0.03

@@ -21,6 +21,10 @@ from .updating import LARGEST, RunningFit
 GROSS_SHARE = 0.25
 #: ... or more in a short window, where a clean normal row must have only this chance of a clip.
 GROSS_CHANCE = 1e-6
+#: A row this many times past that limit in D² is a code such as 9999, and stays out altogether ...
+ABSURD = 100
+#: ... unless such rows have lasted for this share of the window, which makes them a real change.
+LASTING = 0.25
 
 quietly = np.errstate(over="ignore", invalid="ignore")
 
@@ -35,6 +39,7 @@ class Window(ABC):
         self.refits = 0
         self._fit: RunningFit | None = None
         self._last_break = -math.inf
+        self._last_usual = 0  # when the latest row came that was not absurd
 
     @quietly
     def step(self, row: np.ndarray, limit: float = math.inf) -> tuple[float, int]:
@@ -46,6 +51,7 @@ class Window(ABC):
         self.seen += 1
         if not self.is_ready:
             self._take(row)
+            self._last_usual = self.seen
             return math.nan, self.p
         fit = self.fit
         z = fit.whiten(row)
@@ -57,8 +63,13 @@ class Window(ABC):
                 self._fit = None
             self._last_break = self.seen
             return math.inf, self.p
+        is_large = self.clip and squared > GROSS_SHARE * fit.n
+        if not (is_large and squared > ABSURD * gross_limit(fit.n, fit.rank)):
+            self._last_usual = self.seen
+        elif self.seen - self._last_usual <= LASTING * self.count:
+            return squared, fit.rank
         if squared <= limit:
-            if self.clip and squared > GROSS_SHARE * fit.n:
+            if is_large:
                 row = clipped(row, squared, fit)
                 z = fit.whiten(row)
             old = self._take(row)
@@ -88,6 +99,8 @@ class Window(ABC):
                 count + np.arange(len(scores)), self.count
             )
             done, self.seen = done + len(scores), self.seen + len(scores)
+            if len(scores):
+                self._last_usual = self.seen
             span = max(2 * len(scores), block_rows(self.p) // 4, self.count // 10, 1)
             if len(scores) < len(ahead):  # the next row needs care, and if none was plain, more do
                 for row in rows[done : done + (1 if len(scores) else 64)]:
@@ -186,11 +199,12 @@ def clip_first_rows(rows: np.ndarray) -> None:
     """Clip, in place, the rows that entered before there was a fit to judge them by.
 
     Several glitches would mask one another, so first each value is brought within 15 interquartile
-    ranges (20 SDs of a normal column) of the median. Then the farthest row is clipped as if it had
-    come last, and so on.
+    ranges (20 SDs of a normal column) of the median, or set to the median if it is absurdly far.
+    Then the farthest row is clipped as if it had come last, and so on.
     """
     low, middle, high = np.quantile(rows.clip(-LARGEST, LARGEST), [0.25, 0.5, 0.75], axis=0)
     reach = np.where(high > low, 15 * (high - low), LARGEST)
+    np.copyto(rows, middle, where=np.abs(rows - middle) > math.sqrt(ABSURD) * reach / 2)
     rows.clip(middle - reach, middle + reach, out=rows)
     for _ in range(10):
         farthest = np.sum(RunningFit.of(rows).whiten(rows) ** 2, axis=1).argmax()
