@@ -1,12 +1,12 @@
 """The book's exercises, and an instructor's own."""
 
-import difflib
 import runpy
 from functools import lru_cache
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from mahaedu._input.wording import did_you_mean
 from mahaedu.content import EXERCISES
 
 from .authoring.definition import Exercise, locate
@@ -61,8 +61,7 @@ def exercise(id: str, *, seed: int | str = 0, file: File | None = None) -> Quest
                         return item.draw(seed)
     known = load(file) if file else load()
     if id not in known:
-        near = difflib.get_close_matches(str(id), known, n=1)
-        guess = f" Did you mean {near[0]!r}?" if near else ""
+        guess = did_you_mean(id, known)
         raise ValueError(f"There is no exercise {id!r}.{guess} mahaedu.catalog() lists them all.")
     return known[id].draw(seed)
 

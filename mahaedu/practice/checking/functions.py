@@ -25,7 +25,7 @@ def judge_function(part: Part, reading: Reading) -> Mark:
     values = [result.get("value") for result in results]
     passed = [same(*pair, part.tolerance) for pair in zip(values, part.answer, strict=True)]
     if all(passed):
-        return Mark("correct", reading, f"{say('correct')} It passes all {len(passed)} cases.")
+        return Mark("correct", reading, f"{say('correct')} It passes every case.")
     for mistake in part.mistakes:
         if same(values, mistake.answer, part.tolerance):
             return Mark("wrong", reading, mistake.message, mistake.name)

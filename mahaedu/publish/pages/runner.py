@@ -36,7 +36,7 @@ _COMMON = [
 ]
 
 
-class Job(TypedDict):
+class PageRun(TypedDict):
     """A page's cells, the folder to run them in, others that they may read, and a file to write."""
 
     cells: list[str]
@@ -45,7 +45,7 @@ class Job(TypedDict):
     result: str
 
 
-def run_job(job: Job, started: float) -> None:
+def run_job(job: PageRun, started: float) -> None:
     """Run the cells up to the first that raises an exception."""
     with Path(os.devnull).open("w") as nowhere:
         for stream in (1, 2):  # a program that a page starts must not write to the runner's output
@@ -71,13 +71,13 @@ def _end_with_runner() -> None:
         os._exit(1)
 
 
-def _write(job: Job, result: dict[str, Any]) -> None:
+def _write(job: PageRun, result: dict[str, Any]) -> None:
     draft = Path(f"{job['result']}.{os.getpid()}")  # builds may run side by side
     draft.write_text(json.dumps(result), encoding="utf-8")
     draft.replace(job["result"])
 
 
-def main(jobs: list[Job], started: float) -> None:
+def main(jobs: list[PageRun], started: float) -> None:
     """Run every job. Ending this process ends those of the pages."""
     at_once = min(os.cpu_count() or 1, MAX_AT_ONCE)
     if _CAN_COPY and len(jobs) > at_once + 1:
