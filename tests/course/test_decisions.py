@@ -216,6 +216,16 @@ def test_marks_that_disagree_are_held_until_one_row_settles_them(tmp_path):
     assert "Marks go after --marks" in said(course, elsewhere, code=1)
 
 
+def test_a_tie_is_remembered_through_a_run_without_its_file(tmp_path):
+    course, theirs = set_course(tmp_path, 1), tmp_path / "theirs.csv"
+    theirs.write_text("id,question,points\ns001,1,2\n", "utf-8")
+    hand_in(course, "s001", Notebook.of(course, "s001").type(1, a="0.1"))
+    assert graded(course, "--marks", theirs) == {"s001": ("graded", "2")}
+    graded(course)
+    hand_in(course, "s001")
+    assert graded(course, "--marks", theirs) == {"s001": HELD}
+
+
 def test_marks_saved_while_grading_are_not_overwritten(tmp_path):
     course = set_course(tmp_path, 1, *WRITTEN)
 

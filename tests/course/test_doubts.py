@@ -6,9 +6,11 @@ import io
 import pytest
 from PIL import Image
 
+from mahaedu import __version__
 from mahaedu.course import files
 from mahaedu.course.grading.pictures import LONGEST_SIDE, for_page
 from tests.support.course import (
+    RIGHT_FUNCTION,
     Notebook,
     PageFile,
     assign_again,
@@ -231,3 +233,45 @@ def test_every_file_is_named_with_what_became_of_it(numbered):
         **dict.fromkeys(["1.zip/notes.txt", "1.zip/__MACOSX/._again.ipynb"], "Not graded"),
         **dict.fromkeys(["readme.pdf", "2.pdf", ".hidden"], "Not graded"),
     }
+
+
+def test_a_photo_whose_name_holds_an_id_goes_to_that_student(tmp_path):
+    course = set_course(tmp_path, 2, *WRITTEN)
+    hand_in(course, "s001")
+    hand_in(course, "s002").with_name("s002_q3.jpg").write_bytes(b"a photo")
+    assert graded(course) == {"s001": ("graded", "5"), "s002": HELD}
+
+
+def test_a_wrong_value_is_held_if_its_inputs_were_worked_out_again(tmp_path):
+    course = set_course(tmp_path, 2)
+    for student, position in [("s001", 2), ("s002", -2)]:  # Below it, d is for something else.
+        notebook = Notebook.of(course, student).solve().put(1, b="root").add("root = d**0.5")
+        notebook.add("d = 9", position).cell("d = 9")["execution_count"] = 7
+        line = f'Recorded for question 1 (): {{"b": "1", "mahaedu": "{__version__}"}}'
+        notebook.answer_cell(1).update(outputs=[{"text": line}], execution_count=5)
+        said = command("check", hand_in(course, student, notebook), code=int(position > 0))
+        assert ("UNSAVED" in said) == (position > 0)
+    assert graded(course) == {"s001": HELD, "s002": ("graded", "3")}
+
+
+def test_a_later_attempt_replaces_no_photo_and_a_blank_one_replaces_nothing(tmp_path):
+    course = set_course(tmp_path, 2, *WRITTEN)
+    folder = "7100{0}-55001 - Student 00{0} - Jan {1}, 2027 915 AM/work.ipynb"
+    hand_in(course, "s001", name=folder.format(1, 2))
+    hand_in(course, "s001", Notebook.of(course, "s001"), folder.format(1, 3))
+    first = hand_in(course, "s002", Notebook.of(course, "s002").type(2, a="?"), folder.format(2, 2))
+    first.with_name("photo.jpg").write_bytes(b"a photo")
+    hand_in(course, "s002", name=folder.format(2, 3))
+    assert graded(course) == {"s001": ("graded", "5"), "s002": HELD}
+    assert [question for _, question, _ in asked(course)] == ["3"]
+
+
+def test_words_that_name_a_blank_question_hold_it_wherever_they_are(tmp_path):
+    course = set_course(tmp_path, 3, "distance", "units", "norm", "written")
+    page = PageFile(course, "s001").solve().type(2, a="").write("For question 2, none.")
+    hand_in(course, "s001", page, "s001.json")
+    for student, line in [("s002", "# Question 4: because."), ("s003", "q4 = 0  # A variable.")]:
+        notebook = Notebook.of(course, student).solve().define(f"{line}\n{RIGHT_FUNCTION}")
+        hand_in(course, student, notebook.run_functions())
+    graded(course)
+    assert [row[:2] for row in asked(course)] == [("s001", "2"), ("s001", "4"), ("s002", "4")]

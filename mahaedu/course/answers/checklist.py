@@ -103,8 +103,9 @@ def _part(where: str, part: Part, answer: Answer) -> Finding:
         return function_finding(where, answer.results)
     if answer.fault:
         return Finding(where, "unreadable", answer.fault)
-    if answer.unsaved:
-        return Finding(where, "unsaved", f"{answer.unsaved} Run it, save, and check again.")
+    if answer.unsaved or answer.outdated:
+        why = answer.unsaved or answer.rival
+        return Finding(where, "unsaved", f"{why} Run it, save, and check again.")
     if answer.code:
         return Finding(where, "ok", "A function, to be run when it is graded.")
     found = finding(where, part, answer.text)

@@ -35,7 +35,9 @@ from .submission import (
     Answer,
     Submission,
     as_results,
+    names_question,
     whole_text,
+    words_in,
 )
 
 if TYPE_CHECKING:  # A student's notebook need not import what reads rosters.
@@ -87,7 +89,27 @@ def read_page_file(path: str, text: str, record: Record | None) -> Submission:
         signature = " ".join(whole_text(stored.get("student") or "", 100).split())
     except (AttributeError, KeyError, RecursionError, TypeError, ValueError):
         return Submission(path, "it is damaged", code=code)
-    return Submission(path, code=code, signature=signature, forms=forms, answers=answers)
+    return Submission(
+        path, code=code, signature=signature, forms=forms, answers=_with_strays(answers)
+    )
+
+
+def _with_strays(answers: dict[int, dict[str, Answer]]) -> dict[int, dict[str, Answer]]:
+    """Each blank answer with the words in other boxes that name its question."""
+    words = [
+        answer.stray or (words_in(answer.text) if answer.code else answer.text)
+        for parts in answers.values()
+        for answer in parts.values()
+    ]
+
+    def blank(answer: Answer, number: int) -> Answer:
+        found = [answer.stray, *(text for text in words if names_question(text, number))]
+        return Answer(stray="\n\n".join(dict.fromkeys(filter(None, found))))
+
+    return {
+        number: {letter: a if a.given else blank(a, number) for letter, a in parts.items()}
+        for number, parts in answers.items()
+    }
 
 
 def _answers(parts: Mapping[str, Part], stored: dict[str, dict[str, object]]) -> dict[str, Answer]:

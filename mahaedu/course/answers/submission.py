@@ -50,6 +50,8 @@ class Answer:
         Why a function cannot be run.
     rival : str
         Why the student may have meant something else. It matters only if the answer is wrong.
+    outdated : bool
+        Whether the ``rival`` is that a cell from which it is computed has been run since.
     stray : str
         For a blank or written answer, text elsewhere that may be meant as the answer.
     enclosed : tuple of Submission
@@ -64,6 +66,7 @@ class Answer:
     unsaved: str = ""
     fault: str = ""
     rival: str = ""
+    outdated: bool = False
     stray: str = ""
     enclosed: tuple["Submission", ...] = ()
 
@@ -129,6 +132,21 @@ class Submission:
 def digest(*values: object) -> str:
     """A code for some plain values, by which a later change is noticed."""
     return hashlib.sha256(json.dumps(values).encode()).hexdigest()
+
+
+def names_question(text: str, number: int) -> bool:
+    """Whether some text seems to be about this question.
+
+    >>> [names_question(text, 1) for text in ("Q1 is 2.33", "1(b) 2", "1.5 is less", "question 12")]
+    [True, True, False, False]
+    """
+    pattern = rf"\b(?:question|q)\s*{number}(?!\d)|^\W*{number}(?:[.:)]\s|\(?[a-z]\b)"
+    return bool(re.search(pattern, text, re.IGNORECASE | re.MULTILINE))
+
+
+def words_in(code: str) -> str:
+    """The comments and long strings in some code, where a variable ``q1`` is no question."""
+    return "\n".join(found[0] for found in re.finditer(r"#[^\n]*|(\"{3}|'{3}).*?\1", code, re.S))
 
 
 def as_results(saved: object) -> Results | None:

@@ -167,8 +167,8 @@ class Decisions:
                 row.cells[CHECK] = str(Tie.of("", "nothing", "")._replace(who=who))
                 self._tied_now.append(row)
         new = set(map(id, self._tied_now))
-        ties = {name: self._earlier[name] for name, _ in self._named() if name in self._earlier}
-        return ties | {name: row.cells[CHECK] for name, row in self._named() if id(row) in new}
+        ties = {name: row.cells[CHECK] for name, row in self._named() if id(row) in new}
+        return self._earlier | ties  # A file that was not given this time may come back.
 
     def _tie(self, row: MarkRow, tie: Tie, subject: Subject) -> None:
         stated = row.cells["out_of"].replace(",", ".")

@@ -1,5 +1,6 @@
 """Sort the files by student."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -63,17 +64,26 @@ def sort_by_student(
     released = {copy.student: copy.file for copy in record.copies}
     origins = lms.who_sent(sent, students, system, released)
     named = [list(o.students) or _strangers(f, o) for f, o in zip(received, origins, strict=True)]
-    senders = _with_neighbours(received, named)
+    beside = zip(received, _with_neighbours(received, named), strict=True)
+    senders = [people or _named_in(file.inside, students) for file, people in beside]
+    finished = {
+        person
+        for file, origin, people in zip(received, origins, senders, strict=True)
+        for person in people
+        if file.submission.is_worked and not origin.skip
+    }
     for file, (_, owner), origin, people in zip(received, sent, origins, senders, strict=True):
-        if origin.skip or not people:
+        # A later attempt replaces no photo, and one with no answers in it replaces nothing.
+        is_replaced = file.submission.holds_answers and not finished.isdisjoint(people)
+        if (origin.skip and (origin.skip != lms.REPLACED or is_replaced)) or not people:
             unused[file.submission.path] = origin.skip or "it names nobody, and holds no answers"
             continue
         for person in people:
             stranger = new_entry(person, enrolled=not students)
             entry = entries.setdefault(lms.id_key(person.id), stranger)
             entry.files.append(file)
-            entry.group |= {member.id for member in people}
-            entry.sender = origin.sender or entry.sender
+            entry.group |= {member.id for member in origin.students}
+            entry.sender = (entry.sender if origin.skip else None) or origin.sender or entry.sender
             entry.doubts += filter(None, [origin.doubt])
             entry.notes += filter(None, [origin.note])
         theirs = entries.get(lms.id_key(owner))
@@ -96,6 +106,16 @@ def _with_neighbours(
             senders[folder].add(tuple(people))
     only = {folder: list(found.pop()) for folder, found in senders.items() if len(found) == 1}
     return [people or only.get(folder, []) for folder, people in zip(folders, named, strict=True)]
+
+
+def _named_in(path: str, students: Sequence[lms.Student]) -> list[lms.Student]:
+    """Those whose id or name is among the words of a path, as in ``s002_q4.jpg``."""
+
+    def words(text: str) -> str:
+        return " {} ".format(" ".join(re.findall(r"[^\W_]+", text.casefold())))
+
+    found = words(path)
+    return [s for s in students if any(text and words(text) in found for text in (s.id, s.name))]
 
 
 def _owner(file: Received, record: Record) -> str:

@@ -5,13 +5,14 @@ names below: read the class, tell who sent each file, and make the files that go
 """
 
 from .names import Student, column, id_key
-from .origins import Origin, Sent, who_sent
+from .origins import REPLACED, Origin, Sent, who_sent
 from .roster import MAX_STUDENTS, read_export, read_roster
 from .system import Graded, Roster, Sender
 from .uploads import UPLOAD_NAMES, Uploads, align, to_upload
 
 __all__ = [
     "MAX_STUDENTS",
+    "REPLACED",
     "UPLOAD_NAMES",
     "Graded",
     "Origin",

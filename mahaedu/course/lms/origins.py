@@ -14,6 +14,9 @@ from .systems import SYSTEMS
 # A system names the sender near the start of a path. What follows is the student's own.
 _PATH_READ = 600
 
+#: Why a file of an earlier attempt is skipped.
+REPLACED = "a later attempt replaces it"
+
 
 class Sent(NamedTuple):
     """A file: its path in the download, and the id that it was issued to or signed with, if any."""
@@ -200,7 +203,4 @@ def _latest_attempts(files: Sequence[Sent], origins: list[Origin]) -> list[Origi
     def is_earlier(sender: Sender | None) -> bool:
         return sender is not None and "" < sender.attempt < latest[sender.system, sender.number]
 
-    return [
-        replace(o, skip=o.skip or "a later attempt replaces it") if is_earlier(o.sender) else o
-        for o in origins
-    ]
+    return [replace(o, skip=o.skip or REPLACED) if is_earlier(o.sender) else o for o in origins]

@@ -11,13 +11,17 @@ MAX_SOURCE_CHARACTERS = 2_000_000
 
 
 class Cell(NamedTuple):
-    """One cell, with what it ``printed`` and whether it ``raised`` an error."""
+    """One cell, with what it ``printed`` and whether it ``raised`` an error.
+
+    ``turn`` says when it was last run. It is 0 if that is not known.
+    """
 
     is_code: bool
     source: str
     printed: str
     raised: bool
     pictures: tuple[str, ...]
+    turn: int
 
 
 def read_cells(text: str) -> list[Cell]:
@@ -39,6 +43,7 @@ def _cell(
     source: list[str] | str = "",
     outputs: list[dict[str, _Bundle]] | None = None,
     attachments: dict[str, _Bundle] | None = None,
+    execution_count: object = None,
     **_: object,
 ) -> Cell:
     text, outputs = "".join(source).encode(errors="replace").decode(), outputs or []
@@ -54,4 +59,5 @@ def _cell(
     pictures = [*PICTURE.findall(text), *filter(PICTURE.fullmatch, pictures)]
     raised = any("ename" in output for output in outputs)
     text = PICTURE.sub("picture", text).replace("\r\n", "\n")
-    return Cell(cell_type == "code", text, printed, raised, tuple(pictures))
+    turn = execution_count if isinstance(execution_count, int) else 0
+    return Cell(cell_type == "code", text, printed, raised, tuple(pictures), turn)

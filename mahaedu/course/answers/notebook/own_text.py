@@ -8,7 +8,13 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from mahaedu.course.answers.forms import COPY_CODE, Forms
-from mahaedu.course.answers.submission import MAX_PICTURES, MAX_WRITTEN_CHARACTERS, Answer
+from mahaedu.course.answers.submission import (
+    MAX_PICTURES,
+    MAX_WRITTEN_CHARACTERS,
+    Answer,
+    names_question,
+    words_in,
+)
 from mahaedu.course.sandbox import program
 from mahaedu.practice.markup import escape
 from mahaedu.practice.question import Question
@@ -68,7 +74,8 @@ def passages(cells: Sequence[Cell], forms: Forms, issued: set[str] | None) -> It
             number = None
             yield Passage(None, _added_code(cell.source.rpartition("\n)")[2], set()), is_code=True)
         elif any(program.defines(cell.source, name) for name in functions):
-            continue
+            if any(names_question(words_in(cell.source), other) for other in forms):
+                yield Passage(number, cell.source.strip(), is_code=True)
         elif is_written and not layout.SHEET_CALL.search(cell.source):
             yield Passage(number, cell.source.strip(), True, cell.pictures)
         else:
@@ -162,13 +169,12 @@ def blank_answer(found: Sequence[Passage], number: int, forms: Forms) -> Answer:
     That is anything under it or under no question, and anything that names it. For a written
     question it is also any words that are not under another written question.
     """
-    named = re.compile(rf"\b(?:question|q)\s*{number}(?!\d)|^\W*{number}[.:)(a-z]\W", re.I | re.M)
     near = [
         passage
         for passage in found
         if passage.number == number
         or passage.number not in forms
-        or named.search(passage.text)
+        or names_question(passage.text, number)
         or (not forms[number] and forms[passage.number] and passage.is_prose)
     ]
     return Answer(stray=_joined(near), pictures=_pictures(near))

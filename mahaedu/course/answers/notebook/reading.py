@@ -32,6 +32,7 @@ if TYPE_CHECKING:  # A student's notebook need not import what reads rosters.
 
 _QUOTES = "\"'“”‘’"
 _NOT_SAVED = "What it gives was not saved."
+_OUTDATED = "A cell from which it is computed was run again after it."
 _EDITED = "Its cell was edited after it was last run."
 
 
@@ -40,6 +41,7 @@ class Argument:
     """What stands after ``a=``: ``typed`` text, or else a Python ``expression``.
 
     ``saved`` is what the cell recorded for the expression, and ``unsaved`` why nothing counts.
+    ``position`` is the cell's place in the notebook.
     """
 
     typed: str = ""
@@ -47,6 +49,7 @@ class Argument:
     saved: str | layout.FunctionRun | None = None
     library: str = ""
     unsaved: str = ""
+    position: int = 0
 
 
 def is_notebook(text: str) -> bool:
@@ -90,9 +93,9 @@ class _Notebook:
         self.signature: str | None = None
         self.forms: Forms | None = None
         self.arguments: dict[tuple[int, str], list[Argument]] = defaultdict(list)
-        for cell in cells:
+        for position, cell in enumerate(cells):
             if own_text.holds_code(cell) and "sheet" in cell.source:
-                self._read_calls(cell)
+                self._read_calls(cell, position)
 
     def answers(self, forms: Forms, issued: set[str] | None) -> dict[int, dict[str, Answer]]:
         added = list(own_text.passages(self._cells, forms, issued))
@@ -107,7 +110,7 @@ class _Notebook:
             }
         return answers
 
-    def _read_calls(self, cell: Cell) -> None:
+    def _read_calls(self, cell: Cell, position: int) -> None:
         statements = program.parse(cell.source)
         if statements is None:
             for number, letter, argument in _salvaged(cell.source):
@@ -125,7 +128,8 @@ class _Notebook:
                     run = recorded.get(first, layout.Recorded())
                     for keyword in call.keywords:
                         letter = keyword.arg or ""
-                        self._add(first, letter, _argument(keyword.value, letter, run, cell))
+                        argument = _argument(keyword.value, letter, run, cell)
+                        self._add(first, letter, replace(argument, position=position))
 
     def _add(self, number: int, letter: str, argument: Argument) -> None:
         """Keep an argument, unless it is blank or an unrun duplicate of the one before."""
@@ -160,8 +164,29 @@ class _Notebook:
             power = f"It is Python's value of {expression}, where ^ is not a power."
             rival = power if "^" in expression else ""
             text = whole_text(argument.saved, MAX_ANSWER_CHARACTERS)
-            return Answer(text, library="" if as_typed else argument.library, rival=rival)
+            if as_typed:
+                return Answer(text, rival=rival)
+            outdated = self._is_outdated(argument)
+            rival = _OUTDATED if outdated else rival
+            return Answer(text, library=argument.library, rival=rival, outdated=outdated)
         return Answer(expression, unsaved="" if as_typed else argument.unsaved or _EDITED)
+
+    def _is_outdated(self, argument: Argument) -> bool:
+        """Whether a cell above, which sets a name that the value rests on, was run after it."""
+        turn, above = self._cells[argument.position].turn, self._cells[: argument.position]
+        if not turn or all(cell.turn <= turn for cell in above):
+            return False
+        names = set(program.NAME.findall(argument.expression))
+        for cell in reversed(above):
+            statements = program.parse(cell.source) if cell.is_code else None
+            setting = (
+                s for s in statements or () if not isinstance(s, ast.Import | ast.ImportFrom)
+            )
+            if any(program.bound_by(statement) & names for statement in setting):
+                if cell.turn > turn:
+                    return True
+                names |= set(program.NAME.findall(cell.source))
+        return False
 
     def _function(self, part: Part, argument: Argument) -> Answer:
         if argument.typed.strip() not in ("", part.name):
