@@ -84,13 +84,31 @@ def read_csv(path: str | PathLike[str], *, is_header: _IsHeader | None = None) -
         raise ValueError(f"{path.name} is larger than {MAX_BYTES // 10**6} MB. Split it.")
     if path.suffix.lower() in (".xlsx", ".xlsm"):
         rows = _sheet(path, is_header)
-        return _table(path.name, ",", rows[_find_header(rows[:_SAMPLE_ROWS], is_header)[0] :])
+        start = _find_header(rows[:_SAMPLE_ROWS], is_header)[0]
+        return _table(path.name, ",", _from_header(path.name, rows, start, is_header))
     text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
     if "\0" in text:
         raise ValueError(f"{path.name} is not a text file. Save it as CSV UTF-8 or as .xlsx.")
     text = unicodedata.normalize("NFC", text)  # é is one letter, however it was stored
     separator, start = _layout(text, path.name, is_header)
-    return _table(path.name, separator, list(_records(text, separator, path.name))[start:])
+    rows = list(_records(text, separator, path.name))
+    return _table(path.name, separator, _from_header(path.name, rows, start, is_header))
+
+
+def _from_header(
+    name: str, rows: list[_Row], start: int, is_header: _IsHeader | None
+) -> list[_Row]:
+    """The rows from the header on, unless the "title" just above it may be the real header."""
+    header, below = rows[start], [row.cells for row in rows[start + 1 : _SAMPLE_ROWS]]
+    is_known = is_header and is_header(header.cells)
+    is_under_text = start and rows[start - 1].line == header.line - 1
+    if is_under_text and not is_known and _is_data(header.cells, below):
+        raise ValueError(
+            f"{name}, line {header.line}, looks like data, but the line above names only "
+            f"{len(rows[start - 1].cells)} of its {len(header.cells)} columns. Name every column. "
+            "If that line is a title, delete it or put an empty row under it."
+        )
+    return rows[start:]
 
 
 def _table(name: str, separator: str, rows: list[_Row]) -> CsvFile:

@@ -7,13 +7,14 @@ import numpy as np
 
 #: The decimal marks, each with the mark that then groups thousands.
 MARKS = {".": ",", ",": "."}
+UNITS = "%$€£¥"
 
 _CURRENCY = r"(?:[$€£¥]\s?)?"
 _WRITTEN = {
     mark: re.compile(
         rf"(?P<bracket>\()?{_CURRENCY}(?P<sign>[-+−]?){_CURRENCY}(?=[{mark}]?\d)"
         rf"(?P<whole>[1-9]\d{{0,2}}(?:[{group}\s'’]\d{{3}})+|\d*)(?:[{mark}](?P<part>\d*))?"
-        r"(?:[eE](?P<power>[-+]?\d{1,3}))?\s?(?P<unit>[%$€£¥]?)(?(bracket)\))"
+        rf"(?:[eE](?P<power>[-+]?\d{{1,3}}))?\s?(?P<unit>[{UNITS}]?)(?(bracket)\))"
     )
     for mark, group in MARKS.items()
 }

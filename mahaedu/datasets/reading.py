@@ -1,5 +1,6 @@
 """Turn a CSV or Excel file into a table of numbers and categories, changing no value."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from os import PathLike
@@ -9,13 +10,19 @@ import pandas as pd
 
 from mahaedu._input import csvfile
 
-from .numerals import MARKS, read_number, read_numbers
+from .numerals import MARKS, UNITS, read_number, read_numbers
 
 #: What stands for a missing value among numbers. Among words, "NA" may be Namibia.
 NO_NUMBER = {"na", "n/a", "nan", "null", ".", "-", "–", "—"}
 ANSWERS = {"true": 1, "false": 0, "yes": 1, "no": 0}
 #: Labels of the rows that a spreadsheet keeps under its table.
 SUMMARIES = {"total", "totals", "grand total", "sum", "average", "avg", "mean", "median", "count"}
+#: Labels that mean a summary only under one of those. Elsewhere Max is a name, and SD a state.
+_FURTHER = re.compile(r"n|min(imum)?|max(imum)?|var(iance)?|s\.?d\.?|st\w*\.? ?(dev\w*\.?)?")
+#: A label such as "Class average" or "Total (n = 40)", which a unit could have too.
+_LIKE_SUMMARY = re.compile(rf"\b({'|'.join([*sorted(SUMMARIES), 'overall', 'all'])})\b", re.I)
+_MOST_SUMMARIES = 20
+_STATISTICS = ["sum", "mean", "median", "count", "min", "max", "std", "var"]
 
 
 def read_csv(
@@ -28,7 +35,8 @@ def read_csv(
     """Read your own data, whichever program or country the file comes from.
 
     The separator is found. Titles above the header and empty rows are left out, and so are last
-    rows headed "Total", "Average" or the like whose numbers summarise the rows above.
+    rows headed "Total", "Average" or the like whose numbers summarise the rows above, with any
+    further statistics and notes under them.
 
     Numbers may have a decimal comma, thousands separators, a currency sign or a per cent sign
     (12% is 0.12). A column of yes and no, or true and false, becomes 1 and 0. In such columns
@@ -51,8 +59,9 @@ def read_csv(
     Raises
     ------
     ValueError
-        If a number is ambiguous, a column of numbers has a stray word in it, two words differ
-        only in their capitals, or two columns have one name. The message gives the line.
+        If a number is ambiguous, a column of numbers has a stray word or mixed units in it, two
+        words differ only in their capitals or spaces, the last row may be a summary, or two
+        columns have one name. The message gives the line.
     """
     if decimal not in (None, *MARKS):
         raise ValueError(f"decimal must be '.' or ',', not {decimal!r}.")
@@ -75,6 +84,8 @@ def read_csv(
     }
     table = pd.DataFrame({name: read.get(name, cells[name].tolist()) for name in cells})
     _require_summaries(file.name, summaries, table)
+    if cells.columns[0] not in text:
+        _require_unit_last(file.name, cells, table)
     return table
 
 
@@ -97,15 +108,17 @@ def _cells(file: csvfile.CsvFile) -> pd.DataFrame:
 def _split_summaries(
     cells: pd.DataFrame, text: Collection[str]
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The units, and the last rows whose first word is a summary's and is in no other row."""
+    """The units, and the last rows, from one whose label is a summary's and is in no other row."""
     end = len(cells)
-    while end > 1:
-        name, label = next(item for item in cells.iloc[end - 1].items() if item[1])
-        if name in text or label.casefold().rstrip(":") not in SUMMARIES:
+    for place in range(len(cells) - 1, max(len(cells) - _MOST_SUMMARIES, 0), -1):
+        (name, label), *rest = (item for item in cells.iloc[place].items() if item[1])
+        word, is_note = label.casefold().rstrip(":"), not rest and cells.shape[1] > 1
+        if name in text or not (word in SUMMARIES or _FURTHER.fullmatch(word) or is_note):
             break
-        if label.casefold() in set(map(str.casefold, cells[name].iloc[: end - 1])):
+        if label.casefold() in set(map(str.casefold, cells[name].iloc[:place])):
             break
-        end -= 1
+        if word in SUMMARIES:
+            end = place
     return cells[:end], cells[end:]
 
 
@@ -113,16 +126,39 @@ def _require_summaries(file_name: str, summaries: pd.DataFrame, table: pd.DataFr
     """A row is left out only if its numbers show that it is no unit."""
     for line, row in summaries.iterrows():
         (first, label), *rest = (item for item in row.items() if item[1])
-        numbers = [(name, cell) for name, cell in rest if table[name].dtype.kind in "if"]
-        if not numbers or not all(_summarises(cell, table[name]) for name, cell in numbers):
+        is_note = not rest and line != summaries.index[0]
+        is_further = _FURTHER.fullmatch(label.casefold().rstrip(":"))
+        statistics = _STATISTICS[3:] if is_further else _STATISTICS[:4]
+        if not is_note and not _follows(rest, table, statistics):
             raise ValueError(
                 f"{file_name}, line {line}: the row {label!r} may be a summary, but its numbers "
                 f"do not follow from the rows above. Delete it, or keep it with text=[{first!r}]."
             )
 
 
-def _summarises(cell: str, column: pd.Series) -> bool:
-    values = column.agg(["sum", "mean", "median", "count"])
+def _require_unit_last(file_name: str, cells: pd.DataFrame, table: pd.DataFrame) -> None:
+    """Refuse a last row of sums or means that has no label, or one that does not settle it."""
+    (first, label), *rest = cells.iloc[-1].items()
+    if len(cells) < 3 or (label and not _LIKE_SUMMARY.search(label)):
+        return
+    filled = [(name, cell) for name, cell in rest if cell]
+    is_alone = not (cells[first].iloc[:-1] == label).any()
+    if is_alone and _follows(filled, table[:-1], ["sum", "mean"] if label else ["sum"]):
+        raise ValueError(
+            f"{file_name}, line {cells.index[-1]}: the last row's numbers follow from the rows "
+            f"above, so it may be a summary. Delete it, or keep it with text=[{first!r}]."
+        )
+
+
+def _follows(row: list[tuple[str, str]], table: pd.DataFrame, statistics: list[str]) -> bool:
+    """Whether a row has numbers, and each is one of these statistics of its column."""
+    numbers = [(name, cell) for name, cell in row if table[name].dtype.kind in "if"]
+    return bool(numbers) and all(
+        _is_among(cell, table[name].agg(statistics)) for name, cell in numbers
+    )
+
+
+def _is_among(cell: str, values: pd.Series) -> bool:
     readings = filter(None, (read_number(cell, mark) for mark in MARKS))
     return any(np.isclose(values, value, atol=digit / 2).any() for value, digit in readings)
 
@@ -190,12 +226,28 @@ class _Column:
                     f"could be {values[first]:g} or {others[0][first]:g}. Say which with "
                     "decimal='.' or decimal=','.",
                 )
+        self._refuse_mixed_units(values)
         if any(map(str.isdigit, self.spellings[values >= 1e15])):
             return self._by_row(self.spellings)  # identifiers, whose last digits floats would lose
         return _whole_if_possible(self._by_row(values))
 
+    def _refuse_mixed_units(self, values: np.ndarray) -> None:
+        """Beside 12%, 15 may be 15 or 0.15. An amount with no currency sign is taken as it is."""
+        signs = [sign for sign in UNITS if sign in "".join(self.spellings)]
+        if "%" not in signs and len(signs) < 2:
+            return
+        counted = np.flatnonzero(np.abs(values) > 0)
+        units = [{sign for sign in signs if sign in self.spellings[j]} for j in counted]
+        for j, unit in zip(counted, units, strict=True):
+            if unit != units[0]:
+                raise self._refusal(
+                    j,
+                    f"is not in the unit of {self.spellings[counted[0]]!r}. Write them alike, or "
+                    f"keep the column as typed with text=[{self.name!r}].",
+                )
+
     def words(self) -> np.ndarray | list[str]:
-        folded = pd.Index([s.casefold() for s in self.spellings], dtype=object)
+        folded = pd.Index([" ".join(s.casefold().split()) for s in self.spellings], dtype=object)
         if folded.isin([*ANSWERS, *NO_NUMBER]).all() and folded.isin(ANSWERS).any():
             return _whole_if_possible(self._by_row(folded.map(ANSWERS).to_numpy(dtype=float)))
         # Two letters are a code, whose capitals may matter: AA, Aa and aa are three genotypes.
@@ -204,8 +256,8 @@ class _Column:
                 other = self.spellings[np.argmax(folded == folded[again])]
                 raise self._refusal(
                     again,
-                    f"differs from {other!r} only in its capitals. Spell them alike, or keep "
-                    f"them apart with text=[{self.name!r}].",
+                    f"differs from {other!r} only in its capitals or spaces. Spell them alike, or "
+                    f"keep them apart with text=[{self.name!r}].",
                 )
         return self._by_row(self.spellings).tolist()
 

@@ -29,7 +29,7 @@ def read(tmp_path_factory):
         "My study\n\ntreat;pay;town\n1;1.234,5;Ayr\n;;\n0;-0,25;Ayr\n0;7;Rye\n",
         '\ufefftreat,pay,town,\nYes,"$1,234.50",Ayr,\nno,($0.25),Ayr,\nNO,$7.00, Rye ,\n',
         "treat\tpay\ttown\nTRUE\t1\u202f234,5 €\tAyr\nFALSE\t−0,25 €\tAyr\nFALSE\t7 €\tRye\n",
-        "treat|pay|town\n-|-|-\n1.0|1.2345E+03|Ayr\n0.0|-25%|Ayr\n0.0|+7.|Rye\n",
+        "treat|pay|town\n-|-|-\n1.0|1.2345E+03|Ayr\n0.0|-2.5e-1|Ayr\n0.0|+7.|Rye\n",
     ],
 )
 def test_a_file_reads_the_same_however_it_was_saved(read, content):
@@ -84,6 +84,14 @@ def test_identifiers_keep_their_digits(read):
         ("a,b\n1,Male\n2,male\n", {}, "line 3: 'male' in column 'b' differs from 'Male'"),
         ("a,b\nGood,1\nPoor,2\nAverage,9\n", {}, "line 4: the row 'Average' may be a summary"),
         ("a;b\n1,5;1\n2,5;1\n3.5;1\n", {}, "line 4.*'3.5' in column 'a' is not written like"),
+        ("id,age,,,\na,30,1,2,3\nb,40,4,5,6\n", {}, "line 2, looks like data.*2 of its 5"),
+        ("name,,\nann,30,1\nbob,40,4\n", {}, "line 2, looks like data"),
+        ("t,x\na,1\nb,3\nClass average,2\n", {}, "line 4: the last row's numbers follow"),
+        ("t,x,y\na,1,5\nb,3,6\n,4,11\n", {}, "line 4: the last row's numbers follow"),
+        ("t,x\na,1\nb,3\nMean,2\nMax,7\n", {}, "line 5: the row 'Max' may be a summary"),
+        ("t,x\na,12%\nb,0\nc,15\n", {}, "line 4: '15' in column 'x' is not in the unit of '12%'"),
+        ("t,x\na,$12\nb,€15\n", {}, "'€15' in column 'x' is not in the unit"),
+        ("t,x\nNew York,1\nNew\u00a0York,2\n", {}, "only in its capitals or spaces"),
         ("a,a\n1,2\n", {}, "two columns called 'a'"),
         ("a,b\n", {}, "no rows"),
         ("a,b\n1,2\n", {"text": ["c"]}, "no column 'c'"),
@@ -100,6 +108,18 @@ def test_a_last_row_of_sums_is_left_out_but_a_category_is_not(read):
     assert len(read("loss,pay\ntotal,5\npartial,7\ntotal,12\n")) == 3
     assert len(read("id;pay\n1;5\n2;7\n3;8\nTotal;20\nAverage;6,67\n")) == 3
     assert len(read("a,b\nGood,1\nPoor,2\nAverage,9\n", text=["a"])) == 3
+
+
+def test_a_column_keeps_one_unit(read):
+    table = read("share,pay\n-25%,$5\n0,7\n5%,-\n")
+    assert (table["share"].tolist(), table["pay"].tolist()[:2]) == ([-0.25, 0, 0.05], [5, 7])
+
+
+def test_statistics_and_notes_under_a_summary_go_with_it(read):
+    units = "t,x\na,1\nb,3\n"
+    assert len(read(units + "Mean,2\nStd. Dev.,1.41\nMax,3\nSource: a survey,\n")) == 2
+    assert len(read(units + "Max,3\n")) == len(read(units + "Total Oil,9\n")) == 3
+    assert list(read("Doses\n\nid,0.5,1\na,3,4\nb,5,6\n")) == ["id", "0.5", "1"]
 
 
 @pytest.mark.parametrize(("late", "value"), [("1.234,5", 1234.5), ("", np.nan), ("-2,5e1", -25)])
