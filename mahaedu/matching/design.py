@@ -146,7 +146,8 @@ class Design(MatchedStudy):
         by : column name, Series or array, optional
             Up to 100 subgroups, fixed before treatment. The result is then a table with a row for
             each. A unit keeps its matches, and the correction is fitted afresh in each subgroup,
-            with membership as one more term. Match with ``exact=`` on it if you can.
+            with membership as one more term. Match with ``exact=`` on it if you can. A column of
+            numbers may have 20 values. A ``notes`` column explains any subgroup that lacks an arm.
         level : float
             The confidence level.
         target : {"population", "sample"}

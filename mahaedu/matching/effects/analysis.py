@@ -23,6 +23,10 @@ SCORE_NOTE = (
     "side for the ATE; for the ATT or ATC it usually does, but can err either way when effects "
     "vary. It leaves out any bias from a wrong score model."
 )
+NOBODY_NOTE = "None of the matched units whose effect is estimated is in this subgroup."
+ONE_ARM_NOTE = (
+    "Every match is from another subgroup, so the estimate includes any gap between them."
+)
 
 
 def effect(design: MatchedStudy, outcome: Outcome, **keywords: Any) -> Effect:
@@ -65,6 +69,9 @@ def effects_by(
     for code, label in enumerate(subgroups.cat.categories):
         members = subgroups.cat.codes.to_numpy() == code
         roles = Roles.of(design, members)
+        if not roles.count:
+            rows.append({"units": 0, "notes": NOBODY_NOTE})
+            continue
         own = model.with_term(f"{subgroups.name}[{label}]", members) if model.option else model
         estimate = own.apply(roles, y)
         if roles.count > 1:
@@ -74,6 +81,8 @@ def effects_by(
         else:
             variance = Variance(nan, nan, "none", ("One unit gives no standard error.",))
         found = _result(design, name, y, roles, estimate, variance, options)
+        arms = roles.treated[members & (roles.weights > 0)]
+        notes = [ONE_ARM_NOTE] * bool(arms.all() or not arms.any()) + [*found.notes]
         rows.append(
             {
                 "units": roles.count,
@@ -85,10 +94,11 @@ def effects_by(
                 "unadjusted": found.unadjusted,
                 "treated_mean": found.treated_mean,
                 "control_mean": found.control_mean,
-                "notes": " ".join(found.notes),
+                "notes": " ".join(notes),
             }
         )
     table = pd.DataFrame(rows, index=subgroups.cat.categories.rename(subgroups.name))
+    table["notes"] = table.pop("notes")  # last, even if the first subgroup has nothing else
     return table if any(row["notes"] for row in rows) else table.drop(columns="notes")
 
 

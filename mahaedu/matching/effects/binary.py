@@ -19,7 +19,7 @@ EVENTS_TO_TRUST = 5
 #: A ratio whose logarithm is beyond this is reported as 0 or as infinite.
 LARGEST_LOG = 15
 TINY = 1e-12
-#: An outcome is treated as rare events if at most this share of it is above its least value.
+#: An outcome is treated as rare events if all but this share of it is at one end of its range.
 RARE = 0.1
 
 
@@ -28,20 +28,23 @@ def is_binary(y: NDArray) -> bool:
 
 
 def as_events(y: NDArray) -> tuple[float, float] | None:
-    """For an outcome that is like a 0/1 one, its least value and the size of a step up.
+    """For an outcome that is like a 0/1 one, its usual value and the size of a step from there.
 
     That is an outcome with just two values, or one that is nearly always at its least, such as a
     rare count or cost. The step Σz²/Σz, where z is the excess over the least, gives z/step the
-    variance of a 0/1 outcome with the same mean.
+    variance of a 0/1 outcome with the same mean. If it is nearly always at its greatest, as a
+    score with a ceiling may be, the step is down.
 
     >>> as_events(np.array([1, 2, 2])), as_events(np.array([0] * 30 + [1, 3]))
     ((1.0, 1.0), (0.0, 2.5))
+    >>> as_events(np.array([5] * 30 + [4, 2]))
+    (5.0, -2.5)
     """
-    excess = y - y.min()
-    events = excess[excess > 0]
-    if not len(events) or (np.ptp(events) > 0 and len(events) > RARE * len(y)):
-        return None
-    return float(y.min()), float(events @ events / events.sum())
+    for usual in (y.min(), y.max()):
+        events = y[y != usual] - usual
+        if len(events) and (np.ptp(events) == 0 or len(events) <= RARE * len(y)):
+            return float(usual), float(events @ events / events.sum())
+    return None
 
 
 def contrast(treated: float, control: float, scale: str) -> float:
@@ -129,7 +132,8 @@ class Risks:
             if start != bound and excess(bound) > 0:
                 end = brentq(excess, start, bound, xtol=1e-10) if excess(start) < 0 else start
                 ends[side] = exp(end) if ratio else end
-        return ends[0] * self.step, ends[1] * self.step
+        low, high = sorted(end * self.step for end in ends)
+        return low, high
 
     def log_se(self, scale: str) -> float:
         """The standard error of the logarithm of a ratio, by the delta method."""

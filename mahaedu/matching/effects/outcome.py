@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 #: A column's name, a Series on the study's index, or one value for each row in order.
 Outcome = Hashable | ArrayLike
 MOST_SUBGROUPS = 100
+#: A column of numbers with more values than this is a measurement, and not a set of labels.
+MOST_NUMBERED = 20
 
 
 def read_outcome(study: Study, outcome: Outcome, needed: NDArray) -> tuple[str, NDArray]:
@@ -99,8 +101,8 @@ def read_terms(study: Study, terms: Sequence[str] | None, outcome: str) -> pd.Da
 
 
 def read_subgroups(design: MatchedStudy, by: Outcome, outcome: str) -> pd.Series:
-    """Each row's subgroup, as a categorical whose levels are those that some focal row has."""
-    study, focal = design.study, design.matches.count > 0
+    """Each row's subgroup, as a categorical whose levels are those that some row has."""
+    study = design.study
     column = _aligned(study, by, "the grouping in by=")
     if column is None:
         (name,) = require_names([by], study.data.columns, "by", "the columns")
@@ -114,8 +116,13 @@ def read_subgroups(design: MatchedStudy, by: Outcome, outcome: str) -> pd.Series
             f'{listing(column.index[blank], most=10)}. Give them a label, such as "unknown".'
         )
     subgroups = column.astype("category")
-    levels = subgroups[focal].cat.remove_unused_categories().cat.categories
-    if (count := len(levels)) > MOST_SUBGROUPS:
+    levels = subgroups[~blanks(column)].cat.remove_unused_categories().cat.categories
+    if (count := len(levels)) > MOST_NUMBERED and column.dtype.kind in "iuf":
+        raise ValueError(
+            f"by: {column.name} is a number with {count:,} values. Cut it into a few first, as "
+            'with pandas.cut. If the numbers are labels, pass the column with .astype("category").'
+        )
+    if count > MOST_SUBGROUPS:
         raise ValueError(
             f"by: {column.name} has {count:,} values, over the limit of {MOST_SUBGROUPS} "
             "subgroups. Cut it into a few first, as with pandas.cut."

@@ -203,19 +203,19 @@ def summarise(
             f"{known[(known != 0) & (known != 1)][0]:g}. Recode it, or leave out scale=."
         )
     events = (0.0, 1.0) if binary else as_events(known) if rare_events else None
-    least, step = events or (0.0, 1.0)
-    if events and least + step < known.max() and max(means) > least + step / 2:
+    usual, step = events or (0.0, 1.0)
+    shares = [(mean - usual) / step for mean in means]
+    if events and abs(step) < np.ptp(known) * (1 - 1e-12) and max(shares) > 0.5:
         events = None  # rare over all, but common in one arm
 
     notes, method, se, risks = variance.notes, variance.method, sqrt(variance.value), None
     if events:
-        shares = [(mean - least) / step for mean in means]
         if min(shares) < -1e-9 or max(shares) > 1 + 1e-9:
             notes += (
                 "The correction took a mean beyond the outcome's range. It is set to the end.",
             )
         treated, control = map(_as_risk, shares)
-        means = least + step * treated, least + step * control
+        means = usual + step * treated, usual + step * control
         if not isnan(se):
             spread = variance.value / step**2
             risks = replace(
@@ -223,6 +223,11 @@ def summarise(
             )
             method += f"; score interval for {OF_0_OR_1 if binary else 'events'}"
             se = se if scale == "difference" else risks.log_se(scale)
+    elif rare_events and np.ptp(known) == 0:
+        se = nan
+        notes += ("The outcome never varies, so it gives no interval. If it is an event, use 0/1.",)
+    elif abs(means[0] - means[1]) < 1e-12 * np.ptp(known):  # only rounding parts them
+        means = means[0], means[0]
     if binary:
         plain_means = _as_risk(plain_means[0]), _as_risk(plain_means[1])
     effect = Effect(
@@ -242,7 +247,7 @@ def summarise(
         scale=scale,
         risks=risks,
     )
-    if risks is not None and se < 1e-12 * step:  # no events is not certainty
+    if risks is not None and se < 1e-12 * abs(step):  # no events is not certainty
         low, high = effect.ci if scale == "difference" else np.log(effect.ci)
         return replace(effect, se=float(high - low) / (2 * effect._critical))
     return effect

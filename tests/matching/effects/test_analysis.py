@@ -225,6 +225,21 @@ def test_the_result_says_what_was_done(study):
 @every_design
 def test_a_constant_outcome_has_no_effect_and_still_prints(study, make):
     effect = make(study).effect(np.full(200, 0.3))
-    assert (effect.estimate, effect.se) == pytest.approx((0, 0), abs=1e-12)
-    assert effect.p_value == 1
-    assert "0.00 to 0.00" in repr(effect)
+    assert effect.estimate == 0
+    assert np.isnan([effect.se, *effect.ci]).all()
+    assert "never varies" in repr(effect)
+
+
+def test_rounding_error_is_no_effect(study):
+    assert study.nearest().effect(study.coded().sum(axis=1)).p_value == 1
+
+
+@every_design
+def test_a_score_at_its_ceiling_mirrors_a_rare_count(study, make):
+    slips = np.zeros(200)
+    slips[::25] = [1, 2] * 4
+    design = make(study)
+    count, score = design.effect(slips), design.effect(5 - slips)
+    assert "score interval" in score.method
+    assert score.ci == pytest.approx((-count.ci[1], -count.ci[0]))
+    assert score.p_value == pytest.approx(count.p_value)

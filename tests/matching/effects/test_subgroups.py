@@ -42,15 +42,28 @@ def test_plain_subgroups_average_to_the_whole_on_tied_data(data):
     assert whole == pytest.approx(design.effect("y").unadjusted)
 
 
-def test_a_subgroup_of_one_has_no_interval_and_an_empty_one_no_row(data):
+def test_a_subgroup_of_one_has_no_interval_and_an_empty_one_no_estimate(data):
     labels = np.where(data["treat"], "rest", "controls only").astype(object)
     labels[0] = "one"
     table = study_from(data).nearest().effect(data["y"] > 2, by=labels)
-    assert table["units"].to_dict() == {"one": 1, "rest": 119}
+    assert table["units"].to_dict() == {"controls only": 0, "one": 1, "rest": 119}
+    assert np.isnan(table.loc["controls only", "estimate"])
+    assert (table.columns[1], table.columns[-1]) == ("estimate", "notes")
     assert table.loc["one", ["se", "low", "p_value"]].isna().all()
     assert "One unit" in table.loc["one", "notes"]
 
 
 def test_a_measurement_is_not_a_set_of_subgroups(data):
-    with pytest.raises(ValueError, match="120 values, over the limit of 100"):
-        study_from(data).nearest().effect("y", by="x1")
+    design, age = study_from(data).nearest(), pd.Series(data.index % 40, data.index)
+    with pytest.raises(ValueError, match="is a number with 40 values"):
+        design.effect("y", by=age)
+    with pytest.raises(ValueError, match="420 values, over the limit of 100"):
+        design.effect("y", by=data["x1"].astype("category"))
+    assert len(design.effect("y", by=age.astype("category"))) == 40
+
+
+@pytest.mark.parametrize("corrected", [True, False])
+def test_a_subgroup_with_one_arm_says_so(data, corrected):
+    labels = np.where(data["treat"] & (data["x1"] > 1), "treated only", "rest")
+    table = study_from(data).nearest().effect("y", by=labels, bias_correction=corrected)
+    assert table["notes"].str.contains("from another subgroup").tolist() == [False, True]
