@@ -114,8 +114,7 @@ class Term:
     def view(self, student, question, work):
         if question in ("file", "total"):
             return student, question, self.all_work(student), question == "file" or self.scale
-        answer = work and work[int(question) - 1]
-        return "anyone" if answer == "doubtful" else student, question, answer, self.scale
+        return student, question, work and work[int(question[0]) - 1], self.scale
 
     def mark(self):
         table, chosen = rows(self.course / "marks.csv"), set()
@@ -175,7 +174,10 @@ class Term:
             assert self.has_seen(student, "file")
         for outcome, state in zip(result.outcomes[1:], work[1:], strict=True):
             if outcome.points in (ASKED, OVERRIDE):
-                assert self.view(student, str(outcome.number), work) in self.seen
+                # One row settles all that are alike. A blank is in doubt beside another file.
+                is_shared = outcome.points == ASKED and state in ("doubtful", "blank", "")
+                views = (self.view(who, str(outcome.number), work) for who in IDS)
+                assert any(view in self.seen for view in views if is_shared or view[0] == student)
             else:
                 certain = {"right": outcome.item.points, "wrong": 0, "blank": 0, "": 0}
                 assert outcome.points == certain[state]
