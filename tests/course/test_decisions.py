@@ -211,8 +211,11 @@ def test_marks_that_disagree_are_held_until_one_row_settles_them(tmp_path):
     fill_marks(course, points="0.5")
     assert graded(course, "--marks", elsewhere)["s001"] == ("graded", "5.5")
     assert "Read last time but not now: theirs.csv" in said(course)
+    fill_marks(course, points="1")  # Now it says what the row in marks-a.csv does.
+    graded(course, "--marks", elsewhere)
+    written(course, "s001", "Other words.")
     written(course, "s002", "Other words.")
-    assert graded(course)["s002"] == HELD
+    assert graded(course) == {"s001": HELD, "s002": HELD}
     assert "Marks go after --marks" in said(course, elsewhere, code=1)
 
 

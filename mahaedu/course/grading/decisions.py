@@ -119,9 +119,10 @@ class Decisions:
                 self.strays.append(row)
         self._earlier = dict(earlier or {})
         self._tied_now: list[MarkRow] = []
-        tied = {name for name, row in self._named() if row.tie}
+        # A row typed again below its tied twin is a new decision.
+        tied = {(row.file, name) for name, row in self._named() if row.tie}
         for name, row in self._named():
-            if not row.tie and name not in tied and name in self._earlier:
+            if not row.tie and (row.file, name) not in tied and name in self._earlier:
                 row.cells[CHECK] = self._earlier[name]
 
     def on(self, subject: Subject) -> Decision:
