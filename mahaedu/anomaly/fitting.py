@@ -11,6 +11,7 @@ from mahaedu import covariance as estimators
 from mahaedu._input.tables import BLOCK_ROWS, Table
 from mahaedu.covariance import RobustEstimate, ShrunkEstimate
 from mahaedu.covariance.robust.corrections import KEPT_SHARE, consistency_factor
+from mahaedu.covariance.streaming.updating import RunningFit
 from mahaedu.geometry.estimate import Estimate
 from mahaedu.geometry.whitening import Whitening
 
@@ -31,6 +32,11 @@ from .held_out import (
 )
 from .laws import ChiSquare, FittedRow, Floats, Law, NewRow
 from .simulated import mcd_laws
+
+#: Baseline rows with a p-value below this may be masking one another.
+SUSPECT = 0.025
+#: In a longer baseline, a few gross errors are too small a share to mask one another.
+MOST_REFITTED = 5000
 
 Cutoff = Literal["adaptive", "calibrated", "chi2"]
 ESTIMATORS: dict[str, tuple[Callable[..., Estimate], tuple[str, ...]]] = {
@@ -101,6 +107,8 @@ class Scorer:
         """This scorer, or one with the baseline's own laws if the baseline contradicts these."""
         estimate, scores = self.estimate, np.sort(self.baseline_squared)
         if not has_rare_values(baseline):
+            if estimate.method == "sample" and len(baseline) <= MOST_REFITTED:
+                scores = np.sort(self.baseline_squared[~self._masked_outliers(baseline)])
             scores = without_outliers(scores, self.baseline_law)
         if agrees_with(self.baseline_law, scores):
             return self
@@ -119,6 +127,20 @@ class Scorer:
             baseline_law = AsFitted(law, len(baseline))
         rejected = self.baseline_law, self.law
         return replace(self, baseline_law=baseline_law, law=law, rejected=rejected)
+
+    def _masked_outliers(self, baseline: Floats) -> np.ndarray:
+        """Mark the rows that lie beyond a gap once the covariance is made without the suspects.
+
+        A clump of gross errors stretches the sample covariance, which closes the gap before it.
+        """
+        kept = self.baseline_squared <= self.baseline_law.cutoff(SUSPECT)
+        n, p = int(kept.sum()), baseline.shape[1]
+        if kept.all() or n < 2 * p:
+            return np.zeros_like(kept)
+        refit = RunningFit.of(baseline[kept])
+        squared = (n - 1) * np.sum(refit.whiten(baseline) ** 2, axis=1)
+        squared[kept] = held_out_from_sample(squared[kept], n)
+        return ~kept & (squared > without_outliers(np.sort(squared), NewRow(n, p))[-1])
 
     def squared_distances(self, rows: Floats) -> Floats:
         """D² of each of (n, p) rows."""

@@ -26,7 +26,7 @@ class RecentScores:
     def __init__(self) -> None:
         self.law: Tabulated | None = None
         self.due = FEWEST_SCORES  # rows to come before the law is chosen again
-        self.rows: deque[Floats] = deque(maxlen=FEWEST_BETWEEN)
+        self.rows: deque[Floats] = deque(maxlen=FEWEST_BETWEEN)  # the latest that were not flagged
         self._scores = np.empty(0)
         self._new: list[float] = []
 

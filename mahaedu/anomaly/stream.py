@@ -56,6 +56,7 @@ class StreamDetector:
     cutoff : {"adaptive", "calibrated"}
         "calibrated" is the exact F law for independent normal rows. "adaptive" is the same unless
         the stream's own latest scores, up to 20,000, contradict it, and then it follows them.
+        A fault that recurs in more than about 2% of rows masks itself, and passes for a heavy tail.
     clip : bool
         Move a gross row towards the mean as it enters, so that one glitch cannot blind the window.
         Gross is a D² above a quarter of the window's size, with a p-value below one in a million.
@@ -190,14 +191,16 @@ class StreamDetector:
         n, was_ready, was_settled = window.count, window.is_ready, self._is_settled(window)
         squared, rank = self._screen(window, values) if self._exclude else window.step(values)
         recent, self._blank_run = self._recent, 0
-        if recent is not None:
-            recent.rows.append(values.copy())
         if not was_ready:
+            if recent is not None:
+                recent.rows.append(values.copy())
             if recent is not None and isinstance(window, SlidingWindow) and window.is_ready:
                 _start_from(window, recent)
             return Verdict(math.nan, math.nan, False)
         as_full = squared if rank == window.p else float(_as_full(squared, n, rank, window.p))
         verdict = self._verdict(squared, as_full, NewRow(n, window.p))
+        if recent is not None and not verdict.flagged:
+            recent.rows.append(values.copy())
         # A run of flags that is kept out of the window must not raise the cutoff either.
         in_fault = self._exclude and self._after_flag and verdict.flagged
         self._after_flag = verdict.flagged
@@ -248,7 +251,8 @@ class StreamDetector:
             part = slice(done, len(rows) if recent is None else min(done + recent.due, len(rows)))
             p_values[part] = (self._own_law or NewRow(sizes[part], p)).p_value(as_full[part])
             if recent is not None:
-                recent.rows.extend(rows[part][-FEWEST_BETWEEN:].copy())
+                passed = np.flatnonzero(p_values[part] >= self._alpha)[-FEWEST_BETWEEN:]
+                recent.rows.extend(rows[part][passed])
                 recent.record(as_full[part].tolist(), NewRow(self._size or sizes[part][-1] + 1, p))
             done = part.stop
         self._scored += len(rows)

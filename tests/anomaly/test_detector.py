@@ -253,3 +253,12 @@ def test_an_even_binary_column_does_not_let_outliers_hide():
     fits = me.Detector.fit(X), me.Detector.fit(X, cutoff="calibrated")
     ours, exact = (fit.baseline_scores.flagged[:30].sum() for fit in fits)
     assert ours >= exact > 20
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_clump_of_gross_errors_cannot_pass_for_a_tail(seed):
+    X = np.random.default_rng(seed).standard_normal((200, 4))
+    X[:8, 0] += 20
+    flagged = me.Detector.fit(X).baseline_scores.flagged
+    assert flagged[:8].all()
+    assert flagged[8:].sum() <= 6

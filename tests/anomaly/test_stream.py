@@ -300,3 +300,11 @@ def test_a_lasting_jump_is_learnt_in_the_end():
     flagged = me.StreamDetector(window=100).run(X).flagged
     assert flagged[500:525].all()
     assert flagged[800:].mean() < 0.03
+
+
+def test_a_long_dropout_is_flagged_throughout():
+    X = np.random.default_rng(0).standard_normal((1300, 3))
+    X[1000:1120, 0], X[1125, 0] = 9999, 10
+    flagged = me.StreamDetector().run(X).flagged
+    assert flagged[1000:1120].all()
+    assert flagged[1125]
