@@ -242,6 +242,20 @@ def test_a_photo_whose_name_holds_an_id_goes_to_that_student(tmp_path):
     assert graded(course) == {"s001": ("graded", "5"), "s002": HELD}
 
 
+def test_a_photo_that_names_nobody_holds_the_blank_written_answers(tmp_path):
+    course = set_course(tmp_path, 2, *WRITTEN)
+    hand_in(course, "s001")
+    photo = hand_in(course, "s002").with_name("IMG_4471.jpg")
+    photo.write_bytes(b"a photo")
+    assert graded(course) == {"s001": HELD, "s002": HELD}
+    (row,) = open_rows(course)
+    assert "IMG_4471.jpg" in row["answer"]
+    fill_marks(course, points="0")
+    assert graded(course) == {"s001": ("graded", "5"), "s002": ("graded", "5")}
+    photo.rename(photo.with_name("s002 IMG_4471.jpg"))
+    assert graded(course) == {"s001": ("graded", "5"), "s002": HELD}
+
+
 def test_a_wrong_value_is_held_if_its_inputs_were_worked_out_again(tmp_path):
     course = set_course(tmp_path, 2)
     for student, position in [("s001", 2), ("s002", -2)]:  # Below it, d is for something else.

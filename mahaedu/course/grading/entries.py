@@ -12,6 +12,8 @@ from mahaedu.course.record import Record
 
 from .inbox import CLUTTER, Received
 
+_NOBODYS = "it names nobody, and holds no answers"
+
 
 @dataclass
 class Entry:
@@ -27,6 +29,8 @@ class Entry:
         Their copy, where only a file's or a folder's name gives it to somebody else.
     taken : list
         Their copy, where a course system says that somebody else sent it.
+    unclaimed : list
+        The files that name nobody, such as photos. They may be this person's.
     doubts : list of str
         Why it is uncertain that this person sent the files.
     """
@@ -38,6 +42,7 @@ class Entry:
     group: set[str] = field(default_factory=set)
     misfiled: list[Received] = field(default_factory=list)
     taken: list[Received] = field(default_factory=list)
+    unclaimed: list[Received] = field(default_factory=list)
     sender: lms.Sender | None = None
     doubts: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -76,7 +81,7 @@ def sort_by_student(
         # A later attempt replaces no photo, and one with no answers in it replaces nothing.
         is_replaced = file.submission.holds_answers and not finished.isdisjoint(people)
         if (origin.skip and (origin.skip != lms.REPLACED or is_replaced)) or not people:
-            unused[file.submission.path] = origin.skip or "it names nobody, and holds no answers"
+            unused[file.submission.path] = origin.skip or _NOBODYS
             continue
         for person in people:
             stranger = new_entry(person, enrolled=not students)
@@ -89,6 +94,9 @@ def sort_by_student(
         theirs = entries.get(lms.id_key(owner))
         if students and theirs and theirs.student not in people and file.submission.is_worked:
             (theirs.taken if origin.sender else theirs.misfiled).append(file)
+    unclaimed = [file for file in received if unused.get(file.submission.path) == _NOBODYS]
+    for entry in entries.values():
+        entry.unclaimed = unclaimed
     return list(entries.values()), unused
 
 

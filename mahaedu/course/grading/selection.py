@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from mahaedu.course.answers.submission import WRITTEN, Submission, digest
+from mahaedu.course.files import some
 from mahaedu.course.record import Copy, Record
 
 from . import statuses
@@ -73,8 +74,8 @@ def select(entry: Entry, record: Record, decisions: Decisions) -> Selection:
             return Selection(status=status, note=" ".join(note.split()), requests=asked)
         first = accepted[0]
     enclosed = tuple(s for s in sent if s.path not in copies)
-    chosen = first.submission
-    return Selection(_with_enclosed(chosen, enclosed), copies[chosen.path], note=_problems(damaged))
+    chosen = _with_unclaimed(_with_enclosed(first.submission, enclosed), entry.unclaimed)
+    return Selection(chosen, copies[chosen.path], note=_problems(damaged))
 
 
 def _nothing_to_grade(entry: Entry, record: Record) -> Selection:
@@ -148,3 +149,17 @@ def _with_enclosed(submission: Submission, enclosed: tuple[Submission, ...]) -> 
         for number, parts in submission.answers.items()
     }
     return replace(submission, answers=answers) if enclosed else submission
+
+
+def _with_unclaimed(submission: Submission, unclaimed: Sequence[Received]) -> Submission:
+    """A file that names nobody may be the answer of anyone who left a written question blank."""
+    if not unclaimed:
+        return submission
+    names = some([file.submission.path for file in unclaimed])
+    stray = f"[A file names nobody: {names}. If it is a student's, put their id in its name.]"
+    answers = dict(submission.answers)
+    for number, parts in submission.answers.items():
+        answer = parts.get(WRITTEN)
+        if answer and not (answer.given or answer.stray or answer.enclosed):
+            answers[number] = {WRITTEN: replace(answer, stray=stray)}
+    return replace(submission, answers=answers)
