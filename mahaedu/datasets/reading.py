@@ -180,7 +180,7 @@ class _Column:
         renumbered = np.where(kept, kept.cumsum() - 1, -1)
         return cls(file_name, cells.name, cells.index, renumbered[codes], spellings[kept])
 
-    def _refusal(self, spelling: int, fault: str) -> ValueError:
+    def _refusal(self, spelling: int | np.integer, fault: str) -> ValueError:
         line = self.lines[np.argmax(self.codes == spelling)]
         return ValueError(
             f"{self.file_name}, line {line}: {self.spellings[spelling]!r} in column "
@@ -217,7 +217,7 @@ class _Column:
         self, ways: dict[str, np.ndarray], comma_separated: bool, point_shown: bool
     ) -> np.ndarray:
         values, *others = ways.values()
-        differs = np.flatnonzero(np.abs(values - others[0]) > 0) if others else []
+        differs = np.flatnonzero(np.abs(values - others[0]) > 0 if others else [])
         if len(differs):
             first = differs[0]
             if not (comma_separated and (point_shown or "." in self.spellings[first])):
