@@ -42,7 +42,8 @@ def _numbered(groups: Any) -> tuple[list[Hashable], np.ndarray]:
         return labels.tolist(), codes
     if isinstance(groups, np.ndarray) and groups.dtype == bool and len(groups):
         codes = (groups != groups[0]).astype(np.intp)
-        return [bool(groups[0]), not groups[0]][: 1 + codes.max()], codes
+        both: list[Hashable] = [bool(groups[0]), not groups[0]]
+        return both[: 1 + codes.max()], codes
     each = groups.tolist() if isinstance(groups, np.ndarray) else groups
     labels = [label for label in dict.fromkeys(each) if not is_missing(label) and label == label]
     numbers = {label: number for number, label in enumerate(labels)}

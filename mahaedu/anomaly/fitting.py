@@ -13,7 +13,7 @@ from mahaedu.covariance import RobustEstimate, ShrunkEstimate
 from mahaedu.covariance.robust.corrections import KEPT_SHARE, consistency_factor
 from mahaedu.covariance.streaming.updating import RunningFit
 from mahaedu.geometry.estimate import Estimate
-from mahaedu.geometry.whitening import Whitening
+from mahaedu.geometry.whitening import Whitener
 
 from .adaptive import (
     FEWEST_SCORES,
@@ -68,7 +68,7 @@ class Scorer:
     """All that is needed to score rows of some columns: an estimate, and the laws of D² from it."""
 
     estimate: Estimate
-    whitening: Whitening
+    whitening: Whitener
     baseline_squared: Floats
     baseline_law: Law
     law: Law
@@ -156,12 +156,12 @@ def on_columns(estimate: Estimate, present: np.ndarray) -> Estimate:
     )
 
 
-def _whitening_for(estimate: Estimate) -> Whitening:
+def _whitening_for(estimate: Estimate) -> Whitener:
     """The whitening, or an error that names the columns which make the estimate singular."""
     matrix = np.asarray(estimate.matrix)
     if estimate.method != "sample":  # the other estimators refuse a singular result themselves
-        return Whitening(matrix)
-    return Whitening.checked(
+        return Whitener(matrix)
+    return Whitener.checked(
         matrix,
         columns=estimate.columns,
         center=np.asarray(estimate.center),
@@ -172,7 +172,7 @@ def _whitening_for(estimate: Estimate) -> Whitening:
 
 
 @np.errstate(over="ignore", invalid="ignore")
-def _squared_distances(rows: Floats, estimate: Estimate, whitening: Whitening) -> Floats:
+def _squared_distances(rows: Floats, estimate: Estimate, whitening: Whitener) -> Floats:
     """D² of each row; infinite, and so flagged, if it is too large for floats."""
     center, squared = np.asarray(estimate.center), np.empty(len(rows))
     for start in range(0, len(rows), BLOCK_ROWS):

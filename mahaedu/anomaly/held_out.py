@@ -11,7 +11,7 @@ import numpy as np
 from scipy import special
 
 from mahaedu.covariance.shrinkage import ShrunkEstimate
-from mahaedu.geometry.whitening import Whitening
+from mahaedu.geometry.whitening import Whitener
 
 from .laws import CubeRoot, Floats, Law
 
@@ -54,7 +54,7 @@ class AsFitted:
         return str(self.held_out)
 
 
-def held_out_from_shrunk(values: Floats, estimate: ShrunkEstimate, whitening: Whitening) -> Floats:
+def held_out_from_shrunk(values: Floats, estimate: ShrunkEstimate, whitening: Whitener) -> Floats:
     """Each row's D² from the shrunk estimate made without it, at the same intensity.
 
     Removing a row from S is one step. Removing it from the target is one more for each column,

@@ -10,7 +10,7 @@ from mahaedu._input.tables import read_table
 from mahaedu._input.wording import listing
 from mahaedu.geometry.diagnosis import CONDITION_LIMIT, SingularCovarianceError
 from mahaedu.geometry.estimate import Estimate
-from mahaedu.geometry.whitening import Whitening
+from mahaedu.geometry.whitening import Whitener
 
 from .classical import centred, check_finite, check_size
 
@@ -90,7 +90,7 @@ def ledoit_wolf(
     matrix *= 1 - shrinkage
     matrix[np.diag_indices(p)] += shrinkage * target
     if shrinkage <= p * p / CONDITION_LIMIT:  # any more bounds the condition number by itself
-        Whitening.checked(
+        Whitener.checked(
             matrix,
             columns=table.columns,
             center=center,

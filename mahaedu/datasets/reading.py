@@ -216,14 +216,15 @@ class _Column:
     def numbers(
         self, ways: dict[str, np.ndarray], comma_separated: bool, point_shown: bool
     ) -> np.ndarray:
-        values, *others = ways.values()
-        differs = np.flatnonzero(np.abs(values - others[0]) > 0 if others else [])
+        readings = list(ways.values())
+        values, other = readings[0], readings[-1]
+        differs = np.flatnonzero(np.abs(values - other) > 0)
         if len(differs):
             first = differs[0]
             if not (comma_separated and (point_shown or "." in self.spellings[first])):
                 raise self._refusal(
                     first,
-                    f"could be {values[first]:g} or {others[0][first]:g}. Say which with "
+                    f"could be {values[first]:g} or {other[first]:g}. Say which with "
                     "decimal='.' or decimal=','.",
                 )
         self._refuse_mixed_units(values)

@@ -14,11 +14,11 @@ from .diagnosis import REMEDIES
 from .floats.conditioning import examine
 
 
-class Whitening:
+class Whitener:
     """The map z = L⁻¹d for one positive definite matrix S = LL'.
 
     It takes plain arrays and checks nothing: `Metric` is the checked way in, and
-    `Whitening.checked` the way in for a matrix that may be singular.
+    `Whitener.checked` the way in for a matrix that may be singular.
 
     Attributes
     ----------
@@ -30,7 +30,7 @@ class Whitening:
 
     Examples
     --------
-    >>> Whitening(np.diag([4.0, 1.0]))(np.array([[2.0, 1.0]]))
+    >>> Whitener(np.diag([4.0, 1.0]))(np.array([[2.0, 1.0]]))
     array([[1., 1.]])
     """
 
@@ -64,7 +64,7 @@ class Whitening:
         n_rows: int | None = None,
         remedies: str = REMEDIES,
         shrink: str = "",
-    ) -> "Whitening":
+    ) -> "Whitener":
         """Whiten by ``matrix``, or raise the error of `Diagnosis.require_positive_definite`."""
         diagnosis = examine(matrix, column_names(columns, len(matrix)), center, n_rows)
         diagnosis.require_positive_definite(remedies, shrink)

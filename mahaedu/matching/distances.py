@@ -12,7 +12,7 @@ from mahaedu._input.wording import listing
 from mahaedu.geometry.estimate import Estimate
 from mahaedu.geometry.matrices import read_covariance
 from mahaedu.geometry.metric import Metric
-from mahaedu.geometry.whitening import Whitening
+from mahaedu.geometry.whitening import Whitener
 
 from .columns import Column, code
 
@@ -58,7 +58,7 @@ def coordinates(
     matrix, center, n_rows = _covariance(X, names, treated, covariance)
     if distance == "scaled_euclidean":
         matrix, n_rows = np.diag(matrix.diagonal()), None
-    whiten = Whitening.checked(
+    whiten = Whitener.checked(
         matrix, columns=names, center=center, n_rows=n_rows, remedies=REMEDIES, shrink=SHRINK
     )
     X -= X.mean(axis=0)
@@ -111,7 +111,7 @@ def _ranked(columns: Mapping[Hashable, Column]) -> tuple[np.ndarray, list[Hashab
     estimate = estimators.rank(ranks)
     sizes = np.array([len(column.levels or "1") for column in columns.values()])
     kept = np.setdiff1d(np.arange(len(names)), (sizes.cumsum() - sizes)[sizes > 1])
-    Whitening.checked(
+    Whitener.checked(
         estimate.matrix[np.ix_(kept, kept)],
         columns=[f"rank({names[j]})" for j in kept],
         n_rows=len(X),

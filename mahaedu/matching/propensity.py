@@ -15,7 +15,7 @@ from scipy.special import logit
 from mahaedu._input.tables import read_table
 from mahaedu._input.wording import listing
 from mahaedu.covariance import sample
-from mahaedu.geometry.whitening import Whitening
+from mahaedu.geometry.whitening import Whitener
 
 #: Newton's method takes under ten steps on most data, and never stops if the arms are separated.
 MAX_STEPS = 40
@@ -38,7 +38,7 @@ def fit_score(X: np.ndarray, names: list[Hashable], treated: np.ndarray) -> Prop
     array([0.5  , 0.5  , 0.667, 0.667, 0.667])
     """
     moments = sample(X)
-    whiten = Whitening.checked(
+    whiten = Whitener.checked(
         moments.matrix,
         columns=names,
         center=moments.center,

@@ -154,7 +154,7 @@ class Stratification(Widget):
     @property
     def design(self) -> Design:
         """The coarsened design with the current strata. Its outcome is ``y``."""
-        cuts = _edges(self.strata)[1:-1]
+        cuts = _edges(self.strata)[1:-1].tolist()
         return _strata_study().coarsened({"x1": cuts}, estimand=self.estimand)
 
     def picture(self) -> plots.style.Picture:

@@ -8,7 +8,7 @@ import numpy as np
 from mahaedu._input.tables import Table
 from mahaedu._input.wording import listing
 from mahaedu.geometry.diagnosis import SingularCovarianceError
-from mahaedu.geometry.whitening import Whitening
+from mahaedu.geometry.whitening import Whitener
 
 MAX_COLUMNS = 100
 #: Values are pulled in to this many spreads from the median, so that their squares stay finite.
@@ -67,7 +67,7 @@ def about_median(table: Table, h: int, too_many: int) -> tuple[np.ndarray, np.nd
 def check_not_flat(table: Table, center: np.ndarray, matrix: np.ndarray, count: int) -> None:
     """Refuse the covariance of ``count`` chosen rows if it is singular, and name the relation."""
     try:
-        Whitening.checked(matrix, columns=table.columns, center=center, remedies=REMEDIES)
+        Whitener.checked(matrix, columns=table.columns, center=center, remedies=REMEDIES)
     except SingularCovarianceError as fault:
         raise SingularCovarianceError(
             f"At least {count:,} of the {len(table.values):,} rows lie on a plane, and MCD would "

@@ -8,7 +8,7 @@ import numpy as np
 from mahaedu._input import tables
 from mahaedu._input.tables import BLOCK_ROWS
 from mahaedu.geometry.ties import TIE
-from mahaedu.geometry.whitening import Whitening
+from mahaedu.geometry.whitening import Whitener
 
 from . import conditioning
 
@@ -47,7 +47,7 @@ class FloatEngine:
     solve = staticmethod(np.linalg.solve)
 
     def __init__(self, matrix: np.ndarray, projection: np.ndarray | None = None) -> None:
-        self._whitening = Whitening(matrix)
+        self._whitening = Whitener(matrix)
         self._projection = projection
         # Between rows shorter than this, D² cannot overflow.
         self._safe_length = LARGEST / max(1.0, np.abs(self._whitening.inverse_factor).sum())

@@ -13,7 +13,7 @@ from numpy.random import Generator
 
 from mahaedu.covariance import thresholds
 from mahaedu.covariance.robust.subsets import RIDGE, STARTS, Floats, Mask, invertible, smallest
-from mahaedu.geometry.whitening import Whitening
+from mahaedu.geometry.whitening import Whitener
 
 from .concentration import Products, Subsets, concentrate, nearest
 
@@ -52,7 +52,7 @@ def _finish(rows: Floats, subset: Mask, h: int) -> Mask:
     best, least = subset, math.inf
     for _ in range(MAX_STEPS):
         inside = rows.T.compress(subset, axis=1)
-        whitening = Whitening(invertible(np.atleast_2d(np.cov(inside))))
+        whitening = Whitener(invertible(np.atleast_2d(np.cov(inside))))
         whitened = whitening(rows - inside.mean(axis=1))
         squared = np.einsum("ij,ij->i", whitened, whitened)
         if inside.shape[1] == h:
