@@ -8,6 +8,7 @@ import pandas as pd
 
 from mahaedu import datasets, plots
 from mahaedu.matching import Design, Study
+from mahaedu.matching.ties import shuffled_rows
 
 from .base import Widget
 from .values import Choice, Data, Integer, Number, Points, Switch
@@ -50,6 +51,8 @@ class MatchingPlayground(Widget):
     order = Choice("closest", ["closest", "data", "farthest"])
     replace = Switch(False)
     rho = Number(0, -0.9, 0.9)
+    #: For each number of units, the order in which the library lets them win ties.
+    _shuffles = Data([shuffled_rows(n, seed=0).tolist() for n in range(14)])
 
     @property
     def design(self) -> Design:

@@ -2,7 +2,7 @@
 
 import { add, covariance, distance, subtract } from "./arithmetic.js";
 import { format } from "./elements.js";
-import { TIE, greedy, optimal, total, withReplacement } from "./pairing.js";
+import { TIE, optimal, shuffledGreedy, total, withReplacement } from "./pairing.js";
 import { widget } from "./widget.js";
 
 // An offset at right angles to a link, on the side away from the units' names.
@@ -37,7 +37,8 @@ export default widget("Matching playground", (ui, state) => {
     const S = covariance(1, 1, state.rho);
     const D = treated.map((t) => controls.map((c) => distance(t, c, S)));
     const best = optimal(D);
-    const pairs = replace ? withReplacement(D) : method === "optimal" ? best : greedy(D, order);
+    const rows = state._shuffles[treated.length + controls.length];
+    const pairs = replace ? withReplacement(D) : method === "optimal" ? best : shuffledGreedy(D, order, rows);
     const used = new Set(pairs.map(([, j]) => j));
 
     treated.forEach((at) => plane.ellipse(at, S, 1, "mahalanobis thin faint"));

@@ -15,7 +15,7 @@ function smallest(values) {
 export const withReplacement = (D) => D.flatMap((row, i) => smallest(row).map((j) => [i, j]));
 
 // `order` is "data", "closest" (ranked afresh after each pair) or "farthest" (ranked once).
-export function greedy(D, order) {
+function greedy(D, order) {
   const pairs = [];
   const waiting = [...D.keys()];
   const free = (i) => D[i].map((distance, j) => (pairs.some(([, used]) => used === j) ? Infinity : distance));
@@ -29,6 +29,15 @@ export function greedy(D, order) {
     pairs.push([i, smallest(free(i))[0]]);
   }
   return pairs;
+}
+
+// Greedy pairs where ties go by `rows`, a shuffle of the treated units followed by the controls.
+export function shuffledGreedy(D, order, rows) {
+  if (order === "data") return greedy(D, order);
+  const treated = rows.filter((row) => row < D.length);
+  const controls = rows.filter((row) => row >= D.length).map((row) => row - D.length);
+  const shuffled = treated.map((i) => controls.map((j) => D[i][j]));
+  return greedy(shuffled, order).map(([i, j]) => [treated[i], controls[j]]);
 }
 
 // The best way to finish depends only on which controls are gone, so each set is solved once.
