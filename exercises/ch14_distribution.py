@@ -16,16 +16,18 @@ NOT_NORMAL = "When the rows are not normal"
 def compare_densities(draw: Draw) -> Question:
     wide, near, far = draw.integer(4, 9), draw.integer(1, 2), 3
     first, second, gap = [wide * near, 0], [0, far], far**2 - near**2
+    common, rare = draw.shuffled("AB")
+    rows = {common: first, rare: second}
     return ask.question(
         rf"""
         A normal population has mean $(0, 0)$ and covariance ${tex(np.diag([wide**2, 1]))}$. Row A
-        is ${tex(first)}$ and row B is ${tex(second)}$.
+        is ${tex(rows["A"])}$ and row B is ${tex(rows["B"])}$.
         """,
         ask.choice(
             "Near which of the two are the population's rows more crowded?",
-            "A",
+            common,
             mistakes=[
-                Mistake("euclidean", "B", "B is nearer by a ruler. The density goes by $D$.")
+                Mistake("euclidean", rare, "That is nearer by a ruler. The density goes by $D$.")
             ],
         ),
         ask.number(
@@ -45,7 +47,8 @@ def compare_densities(draw: Draw) -> Question:
             "The denominator of the density is the same at both, so it cancels.",
         ],
         solution=rf"""
-        A has $D^2 = {near**2}$ and B has $D^2 = {far**2}$, so A is the commoner. The ratio is
+        {common} has $D^2 = {near**2}$ and {rare} has $D^2 = {far**2}$, so {common} is the commoner.
+        The ratio is
         $e^{{-{near**2}/2}} / e^{{-{far**2}/2}} = e^{{{gap}/2}} = {tex(math.exp(gap / 2))}$.
         """,
     )

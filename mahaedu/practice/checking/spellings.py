@@ -45,6 +45,7 @@ REWRITES = {
     r"\|([^|]+)\|": r" abs(\1)",
     r"^ *(?:~|about |approx(?:\.|imately)? )": "",
     **{rf"(?<![0-9.])([0-9]+) ?{sign}": rf"(\1+{part})" for sign, part in _FRACTIONS.items()},
+    r"^\((?:([a-z]+)_?[1₁], *\1_?[2₂](?:, *\1_?[3₃])?|x, *y(?:, *z)?)\) *=": "",  # (z1, z2) =
     # Named entries are read if their names come in order: z1 = 1, z2 = 2, or x = 1, y = 2.
     **{rf"^([a-z]+)_?{a}{_THEN}(\1_?{b}) *=": r"\3=\2" for a, b in pairwise(_NUMBERED)},
     **{rf"^{a}{_THEN}{b} *=": rf"{b}=\1" for a, b in [*pairwise("abcd"), *pairwise("xyz")]},
@@ -68,6 +69,7 @@ SPELLINGS = {
 REFUSALS = {
     r"[!<>/]=|[≠≤≥]|\b(?:or|not)\b": "equal",
     r"[,;\n] *[a-z][a-z0-9]* *=": "named",
+    r"^\([a-z][a-z0-9]* *,[^=]*=": "named",
     r"(?:^|=) *-?[0-9]+·[0-9]+$": "dot",
     r"log(?!(?:10|2)(?![0-9.]))[0-9]": "log",
 }
