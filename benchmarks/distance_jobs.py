@@ -138,6 +138,7 @@ JOBS = {
         partial(correlated, 10_000, 5),
         our_singles,
         {"scipy": scipy_singles},
+        goal=1,
     ),
     "exact": Job(
         "200 exact distances, p = 10",

@@ -26,7 +26,7 @@ from mahaedu.printing import find_browser
 
 COMMAND = "from mahaedu.cli import app; app()"
 CACHES = ["MAHAEDU_CACHE", "XDG_CACHE_HOME", "PIP_CACHE_DIR", "UV_CACHE_DIR", "MPLCONFIGDIR"]
-INHERITED = ["PYTHONPATH", "VIRTUAL_ENV", "PYTHONPYCACHEPREFIX"]
+INHERITED = ["PYTHONPATH", "VIRTUAL_ENV", "PYTHONPYCACHEPREFIX", "PYTHONDONTWRITEBYTECODE"]
 #: Record how long the script and the layout of each frame take.
 FRAMES = """() => {
   const times = [], request = window.requestAnimationFrame;
