@@ -31,17 +31,21 @@ def pytest_runtest_makereport():
 
 
 @pytest.fixture(scope="session")
-def browser():
-    from playwright.sync_api import sync_playwright
-
+def browser_path():
     from mahaedu.printing import find_browser
 
     try:
-        path = find_browser()
+        return find_browser()
     except ValueError:
-        pytest.skip("browser tests need Chromium, Chrome or Edge, and none was found")
+        pytest.skip("this test needs Chromium, Chrome or Edge, and none was found")
+
+
+@pytest.fixture(scope="session")
+def browser(browser_path):
+    from playwright.sync_api import sync_playwright
+
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, handle_sigint=False)
+        yield playwright.chromium.launch(executable_path=browser_path, handle_sigint=False)
 
 
 @pytest.fixture

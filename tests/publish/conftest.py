@@ -7,6 +7,7 @@ import pytest
 
 from mahaedu.content import BOOK
 from mahaedu.publish import build_site
+from mahaedu.publish.sources import LIBRARY
 
 
 def copy_sample(folder):
@@ -23,6 +24,8 @@ def copy_sample(folder):
 def private_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("MAHAEDU_CACHE", str(tmp_path_factory.mktemp("cache")))
+        # The programs that a build starts must use this copy of the library, if there are two.
+        patch.setenv("PYTHONPATH", str(LIBRARY.parent))
         yield
 
 

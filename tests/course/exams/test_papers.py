@@ -25,7 +25,7 @@ def pages(path):
 
 
 @pytest.fixture(scope="module")
-def printed(tmp_path_factory):
+def printed(tmp_path_factory, browser_path):
     folder = tmp_path_factory.mktemp("exam")
     plan = assignment_file(folder, "distance", "units", "norm", "written", "written")
     command(
