@@ -11,7 +11,7 @@ from . import alarm_jobs, distance_jobs, group_jobs, matching_jobs
 
 JOBS = distance_jobs.JOBS | alarm_jobs.JOBS | group_jobs.JOBS | matching_jobs.JOBS
 #: A contender runs this many times, or until it has used this many seconds.
-REPEATS, SECONDS = 9, 4
+REPEATS, SECONDS = 41, 4
 NOT_INSTALLED = 3
 
 

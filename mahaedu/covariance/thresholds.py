@@ -15,5 +15,6 @@ MCD_TABLE_CELLS = 700_000
 PLAIN_STREAM_ROWS = 16
 #: Columns up to which factorising many windows at once, at O(p³) a row, beats updating one.
 BATCH_COLUMNS = 24
-#: Matrix cells in one such batch: few enough to stay in the processor's cache.
-BATCH_CELLS = 150_000
+#: Matrix cells in one such batch: few enough to stay in the processor's cache. Twice as many take
+#: half as long again.
+BATCH_CELLS = 75_000
