@@ -10,6 +10,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 
 from tests.support.course import Notebook, command, grades, set_course
+from tests.support.processes import stop
 
 PATIENCE = 180  # seconds
 
@@ -39,7 +40,7 @@ def lab(tmp_path):
             server = json.loads(next(tmp_path.glob("*/jpserver-*.json")).read_bytes())
             yield f"{server['url']}lab/tree/work.ipynb?token={server['token']}"
         finally:
-            process.terminate()
+            stop(process)
 
 
 def test_a_student_works_in_jupyterlab_and_is_graded(browser, course, lab, open_page, tmp_path):

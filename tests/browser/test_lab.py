@@ -16,6 +16,7 @@ from nbformat.v4 import new_code_cell, new_notebook
 import mahaedu as me
 from mahaedu.content import BOOK, EXERCISES
 from mahaedu.publish.edition import choose
+from tests.support.processes import stop
 from tests.support.widgets import drag
 
 MAHAEDU = [sys.executable, "-c", "from mahaedu.cli import app; app()"]
@@ -85,7 +86,7 @@ def lab(reader, tmp_path):
                 time.sleep(0.2)
             yield json.loads(next(tmp_path.glob("*/jpserver-*.json")).read_bytes())
         finally:
-            process.terminate()
+            stop(process)
 
 
 @pytest.fixture
