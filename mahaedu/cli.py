@@ -196,8 +196,12 @@ def assign(
     ] = None,
     book: Annotated[
         str,
+        typer.Option(metavar="URL", help="The site's address, in place of the one in course.toml."),
+    ] = "",
+    due: Annotated[
+        str,
         typer.Option(
-            metavar="URL", help="The site's address, for the link to post and links in feedback."
+            metavar="DATE", help='When it is due: 2027-02-05 or "2027-02-05 17:00".'
         ),
     ] = "",
 ) -> None:
@@ -212,6 +216,7 @@ def assign(
             versions=versions,
             site=site,
             book=book,
+            due=due,
             progress=progress,
         )
     typer.echo(done)
@@ -304,6 +309,22 @@ def grade(
             progress=progress,
         )
     typer.echo(grades)
+
+
+@app.command(rich_help_panel="Courses")
+def term(
+    folders: Annotated[
+        list[Path],
+        typer.Argument(metavar="DIRS...", help="The graded folders, in the order they were set."),
+    ],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write to.")],
+) -> None:
+    """Gather a term's grades: a table of scores, a report, and a page for each student."""
+    from mahaedu import course
+
+    with _job() as progress:
+        done = course.term(*folders, out=out, progress=progress)
+    typer.echo(done)
 
 
 @app.command(rich_help_panel="Courses")

@@ -11,10 +11,11 @@ from typing import Any, Self
 from mahaedu.practice.question import Question
 
 from . import upgrading
+from .assigning.due import in_words
 from .assigning.plan import Item
 from .lms import Student
 
-VERSION = 3
+VERSION = 4
 RECORD = "record.json"
 LMS_EXPORT = "lms-export.csv"
 #: Stands in a course folder while what is handed out may not match the record.
@@ -60,6 +61,7 @@ class Record:
     ``source`` is the assignment file, and ``system`` the kind of roster, or empty without one.
     ``left`` are the ids of those ``students`` whom the latest roster does not list.
     ``earlier_wordings`` were once released, so in a notebook they are not the student's text.
+    An exam is ``on_paper``: its question sets are its versions, in order.
     """
 
     title: str
@@ -73,15 +75,23 @@ class Record:
     left: list[str] = field(default_factory=list)
     question_sets: list[QuestionSet] = field(default_factory=list)
     earlier_wordings: list[str] = field(default_factory=list)
+    due: str = ""
+    on_paper: bool = False
 
     @property
     def maximum(self) -> float:
         """The points for the whole assignment."""
         return sum(item.points for item in self.items)
 
+    @property
+    def preface(self) -> str:
+        """The Markdown above the questions: the due date and the instructions."""
+        due = f"**Due on {in_words(self.due)}.**" if self.due else ""
+        return "\n\n".join(filter(None, [due, self.instructions]))
+
     def wordings(self) -> list[str]:
         """The instructor's own texts, which may change after release."""
-        return [self.title, self.instructions, *(item.written for item in self.items)]
+        return [self.title, self.preface, *(item.written for item in self.items)]
 
     def set_named(self, code: str) -> QuestionSet | None:
         """The question set with this code."""
@@ -121,7 +131,7 @@ class Record:
         if not (folder / RECORD).is_file():
             raise ValueError(
                 f"{folder} has no {RECORD}, so it is not an assignment's folder. The folder that "
-                "`assign` wrote comes first in the command."
+                "`assign` or `exam` wrote comes first in the command."
             )
         return folder / RECORD
 
@@ -132,9 +142,10 @@ class Record:
         try:
             stored = upgrading.record(json.loads(path.read_text(encoding="utf-8")))
             if stored.pop("version") == VERSION:
-                kinds = {"items": Item, "students": Student, "question_sets": QuestionSet}
-                listed: dict[str, Any] = {
-                    key: [kind(**each) for each in stored[key]] for key, kind in kinds.items()
+                listed = {
+                    "items": [Item.from_stored(each) for each in stored["items"]],
+                    "students": [Student(**each) for each in stored["students"]],
+                    "question_sets": [QuestionSet(**each) for each in stored["question_sets"]],
                 }
                 return cls(**stored | listed)
         except (AttributeError, KeyError, TypeError, ValueError):

@@ -30,6 +30,9 @@ def record(stored: Stored) -> Stored:
         sets = [copy | {"doubtful_keys": _doubtful_keys(copy)} for copy in stored["copies"]]
         kept = {key: value for key, value in stored.items() if key != "copies"}
         stored = kept | {"version": 3, "question_sets": sets}
+    if stored["version"] == 3:
+        items = [item | {"one_of": [], "rubric": []} for item in stored["items"]]
+        stored = stored | {"version": 4, "items": items}
     return stored
 
 

@@ -244,5 +244,5 @@ def test_a_later_version_is_refused(tmp_path):
     marks, record = course / "marks.csv", course / "record.json"
     marks.write_bytes(marks.read_bytes().replace(b"check_v1", b"check_v3"))
     assert "marks.csv was written by a later" in command("grade", course, course / "in", code=1)
-    record.write_text(json.dumps({"version": 4}), encoding="utf-8")
+    record.write_text(json.dumps({"version": 99}), encoding="utf-8")
     assert "record.json was written by a later" in command("grade", course, course / "in", code=1)

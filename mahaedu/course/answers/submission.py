@@ -73,6 +73,8 @@ class Answer:
         For a blank or written answer, the student's other files, which may hold it or part of it.
     unclaimed : str
         For a typed blank, the names of the files that may be anybody's.
+    points : float or None
+        For an exam on paper, the points that the marker typed into the answer sheet.
     """
 
     text: str = ""
@@ -90,6 +92,7 @@ class Answer:
     is_cut: bool = False
     enclosed: tuple["Submission", ...] = ()
     unclaimed: str = ""
+    points: float | None = None
 
     @property
     def given(self) -> bool:

@@ -139,7 +139,7 @@ def _content(
         "name": question_set.file,
         "notebook": notebook,
         "file": blank_file(record.title, question_set.code, question_set.student, questions),
-        "questions": render("class/questions.html", instructions=record.instructions, asked=asked),
+        "questions": render("class/questions.html", instructions=record.preface, asked=asked),
         "functions": {at: _editor(part) for at, part in _functions(questions).items()},
     }
     return _packed(content)

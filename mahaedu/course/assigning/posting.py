@@ -45,8 +45,9 @@ def check_site(site: Path, address: str, *private: Path) -> None:
             )
     if not address:
         raise ValueError(
-            "To make the link, --site needs the site's address too, as in "
-            "--book https://example.edu/stat301."
+            "To make the link, --site needs the site's address too. Put a line such as "
+            'book = "https://example.edu/stat301" in course.toml, beside the assignments\' '
+            "folders, or give the address with --book."
         )
     parts = urlsplit(_root(address))
     if parts.scheme != "https" and parts.hostname not in ("localhost", "127.0.0.1"):

@@ -10,14 +10,16 @@ import mahaedu
 from mahaedu._tools.progress import Progress, silent
 from mahaedu._tools.wheel import WHEEL_NAME, build_wheel
 from mahaedu.course import files, lms
+from mahaedu.course.address import course_address, web_address
 from mahaedu.course.answers.forms import CODE_PREFIX
 from mahaedu.course.answers.notebook.writing import is_as_issued, notebook_text
 from mahaedu.course.grading.marks.marks_file import MARKS, MarksFile
 from mahaedu.course.record import LMS_EXPORT, RECORD, UNFINISHED, QuestionSet, Record
 
 from . import class_page, posting
+from .due import read_due
 from .enrolment import enrol
-from .plan import Assignment, bank_of, read_assignment, web_address
+from .plan import Assignment, bank_of, pools, read_assignment
 
 
 @dataclass(frozen=True, repr=False)
@@ -82,6 +84,7 @@ def assign(
     versions: int | None = None,
     site: str | PathLike[str] | None = None,
     book: str = "",
+    due: str = "",
     progress: Progress = silent,
 ) -> Release:
     """Write a notebook for each student. Running it again adds late joiners and changes no numbers.
@@ -100,7 +103,9 @@ def assign(
         The folder of the course's site. The class page is put into its folder ``assignments``.
     book : str, optional
         The site's web address, for the link to the class page and for the links in feedback. It
-        takes the place of the assignment's own ``book``.
+        takes the place of the assignment's own ``book``, and of the one in ``course.toml``.
+    due : str, optional
+        The due date, such as ``"2027-02-05 17:00"``, in place of the assignment's own ``due``.
     progress : callable, optional
         Called with a stage's name, the steps done and the steps in all.
     """
@@ -114,12 +119,15 @@ def assign(
         )
     folder, plan = Path(out), read_assignment(Path(assignment))
     if book:
-        plan = replace(plan, book=web_address(book.strip(), "--book"))
+        plan = replace(plan, book=web_address(book, "--book"))
+    if due:
+        plan = replace(plan, due=read_due(due, "--due"))
     listed = None if roster is None else lms.read_roster(Path(roster))
     site_folder = None if site is None else Path(site)
     if site_folder:
         # The name of a ready assignment is no file.
         given = [Path(path) for path in (roster, assignment) if path and Path(path).is_file()]
+        plan = replace(plan, book=plan.book or course_address(folder, site_folder))
         posting.check_site(site_folder, plan.book, folder, *given)
     if not folder.exists():
         bank_of(plan)  # A mistyped exercise should leave no folder behind.
@@ -192,7 +200,10 @@ def _release(
 def _earlier(folder: Path) -> Record | None:
     """The record of the assignment that is in this folder already, if there is one."""
     if (folder / RECORD).exists():
-        return Record.load(folder)
+        record = Record.load(folder)
+        if record.on_paper:
+            raise ValueError(f"{folder} holds a paper exam. Give a new folder.")
+        return record
     if any((folder / "release").glob("*.ipynb")):
         raise ValueError(
             f"{folder} has notebooks that were handed out, but not the {RECORD} that holds their "
@@ -205,7 +216,7 @@ def _updated(
     before: Record | None, plan: Assignment, listed: lms.Roster | None, out: Path
 ) -> Record:
     """The record with today's wording, points and students, and the sets drawn so far."""
-    if before and [i.exercise for i in before.items] != [i.exercise for i in plan.items]:
+    if before and pools(before.items) != pools(plan.items):
         raise ValueError(
             f"{out} holds an assignment with other questions, which students may already have. "
             "Points and wording may change; for other questions, give a new folder."
@@ -224,6 +235,7 @@ def _updated(
         secret=before.secret if before else secrets.token_hex(32),
         instructions=plan.instructions,
         book=plan.book or (before.book if before else ""),
+        due=plan.due or (before.due if before else ""),
         source=plan.source,
         system=listed.system if listed else "",
         students=enrolment.students,
@@ -259,12 +271,11 @@ def _drawn(
     for done, (student, file) in enumerate(wanted, start=1):
         # The position keeps a question set apart from one that once had the same id.
         whose = (lms.id_key(student), len(record.question_sets) + done)
-        frozen = [
-            bank[item.exercise].draw(record.derive("seed", whose, number)).to_record()
-            if item.exercise
-            else None
+        questions = (
+            item.draw(bank, record.derive("seed", whose, number))
             for number, item in enumerate(record.items, start=1)
-        ]
+        )
+        frozen = [question.to_record() if question else None for question in questions]
         code = CODE_PREFIX + record.derive("copy", whose)[:16]
         yield QuestionSet(code, student, file, frozen, mahaedu.__version__)
         progress("Drawing the questions", done, len(wanted))

@@ -1,25 +1,21 @@
 """Print the versions of an assignment as exam papers, each with its key."""
 
 import hashlib
-import io
 import json
 from dataclasses import asdict, dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
-from pypdf import PdfReader, PdfWriter
-
 from mahaedu._input.wording import did_you_mean
-from mahaedu._tools.printing import find_browser, print_pdf
+from mahaedu._tools.printing import find_browser
 from mahaedu._tools.progress import Progress, silent
 from mahaedu.course import files
-from mahaedu.course.assigning.plan import Assignment, bank_of, read_assignment
-from mahaedu.course.templating import render
+from mahaedu.course.assigning.plan import Assignment, pools, read_assignment
 from mahaedu.practice import Question
 
-from . import answers, key
-from .drawing import private_seed
+from .booklets import print_booklets
+from .drawing import exam_versions, private_seed
 
 MAX_VERSIONS = 200
 VERSION = 1
@@ -112,10 +108,12 @@ def exam(
     _check_untouched(folder, record, papers + keys)
     find_browser()
 
-    record = replace(record, versions=_drawn(record, plan, len(numbers), progress))
+    earlier = [[Question.from_record(q) if q else None for q in v] for v in record.versions]
+    drawn = exam_versions(plan, record.seed, earlier, len(numbers), progress)
+    record = replace(record, versions=[[q.to_record() if q else None for q in v] for v in drawn])
     progress("Printing", 0, 1)
-    page = exam_page(plan, record.versions, record.seed, paper.lower())
-    pdfs = dict(zip(papers + keys, _split(print_pdf(page), plan.title), strict=True))
+    booklets = print_booklets(plan, drawn, record.seed, paper.lower())
+    pdfs = dict(zip(papers + keys, booklets, strict=True))
     # The record goes first, and knows the old files too, so that a stopped run can be repeated.
     hashes = {name: sorted({*record.files.get(name, []), _hash(pdf)}) for name, pdf in pdfs.items()}
     stored = {"version": VERSION, **asdict(replace(record, files=hashes))}
@@ -126,18 +124,8 @@ def exam(
     return Exam(tuple(folder / n for n in papers), tuple(folder / n for n in keys), record.seed)
 
 
-def exam_page(
-    plan: Assignment, versions: list[list[dict[str, Any] | None]], seed: str, paper: str
-) -> str:
-    """All the papers and then all the keys, as one HTML document to print."""
-    drawn = [[Question.from_record(q) if q else None for q in version] for version in versions]
-    return render(
-        "exam.html", plan=plan, versions=drawn, seed=seed, paper=paper, key=key, answers=answers
-    )
-
-
 def _remembered(folder: Path, plan: Assignment, seed: str | None) -> _Printed:
-    exercises = [item.exercise for item in plan.items]
+    exercises = pools(plan.items)
     if not (folder / RECORD).exists():
         return _Printed(seed or private_seed(plan), exercises)
     record = _Printed.load(folder / RECORD)
@@ -157,39 +145,6 @@ def _check_untouched(folder: Path, record: _Printed, names: list[str]) -> None:
             raise ValueError(
                 f"{path} has been edited, or is not this exam's. Move it, or give a new folder."
             )
-
-
-def _drawn(
-    record: _Printed, plan: Assignment, count: int, progress: Progress
-) -> list[list[dict[str, Any] | None]]:
-    versions = list(record.versions)
-    bank = bank_of(plan) if len(versions) < count else {}
-    while len(versions) < count:
-        seed = f"exam/{record.seed}/{len(versions) + 1}"
-        versions.append(
-            [
-                bank[item.exercise].draw(f"{seed}/{number}").to_record() if item.exercise else None
-                for number, item in enumerate(plan.items, start=1)
-            ]
-        )
-        progress("Drawing the questions", len(versions), count)
-    return versions
-
-
-def _split(pdf: bytes, title: str) -> list[bytes]:
-    """One PDF for each booklet. Starting a browser is slow, so they were printed as one."""
-    reader = PdfReader(io.BytesIO(pdf), strict=True)  # Which skips a slow search for damage.
-    places = reader.named_destinations.values()
-    starts = sorted(reader.get_destination_page_number(place) or 0 for place in places)
-    booklets = []
-    for start, stop in zip(starts, [*starts[1:], len(reader.pages)], strict=True):
-        writer, content = PdfWriter(), io.BytesIO()
-        for page in reader.pages[start:stop]:
-            writer.add_page(page, excluded_keys=["/Annots"])
-        writer.add_metadata({"/Title": title})
-        writer.write(content)
-        booklets.append(content.getvalue())
-    return booklets
 
 
 def _hash(content: bytes) -> str:

@@ -5,13 +5,11 @@ import re
 import shutil
 
 import pytest
-from bs4 import BeautifulSoup
 from pypdf import PdfReader
 
-from mahaedu import course, practice
-from mahaedu.course.assigning.plan import Assignment, Item, read_assignment
-from mahaedu.course.exams import drawing, key, papers
-from mahaedu.practice import ask
+from mahaedu import course
+from mahaedu.course.assigning.plan import read_assignment
+from mahaedu.course.exams import drawing
 from tests.support.course import SAMPLES, assignment_file, command
 
 
@@ -147,37 +145,3 @@ def test_a_refusal_names_the_cause(tmp_path, monkeypatch, options, message):
     monkeypatch.chdir(assignment_file(tmp_path).parent)
     assert message in command("exam", *options.split(), code=1)
     assert not (tmp_path / "e").exists()
-
-
-@pytest.mark.parametrize(
-    ("part", "sentence"),
-    [
-        (ask.number("", "7/3"), "Accept 2.32833 to 2.33833."),
-        (ask.number("", -1924.5), "Accept −1929.5 to −1919.5."),
-        (ask.number("", 4, tolerance=0), "Accept only the exact value."),
-        (ask.array("", [1, 2], tolerance=0.1), "Accept, in order, 0.9 to 1.1; 1.9 to 2.1."),
-    ],
-)
-def test_the_accepted_range(part, sentence):
-    assert key.accepted(part).startswith(sentence)
-
-
-def page_of(plan, questions):
-    versions = [[question and question.to_record() for question in questions]]
-    return BeautifulSoup(papers.exam_page(plan, versions, "seed", "a4"), "html.parser")
-
-
-def test_the_instructors_text_stays_text():
-    plan = Assignment("</style><script>", (Item(1, written="<img src=x> $a<b$"),), "", "<script>")
-    page = page_of(plan, [None])
-    assert page.select("script, img") == []
-    assert page.select_one("h1 a").text == "</style><script>"
-
-
-@pytest.mark.slow
-def test_every_exercise_of_the_book_can_be_printed():
-    questions = [exercise.draw(1) for exercise in practice.load().values()]
-    page = page_of(Assignment("All", tuple(Item(2, q.id) for q in questions), ""), questions)
-    assert [code.text for code in page.select("code") if code.text.startswith("\\")] == []
-    assert not re.search(r"typed like|separated by commas", page.select_one(".paper").text)
-    assert len(page.select(".key .marking")) == sum(len(q.parts) for q in questions)

@@ -44,6 +44,7 @@ cell, and hand in the `.ipynb` file.
 Put it in the notebook's folder (in Colab, upload it) and run `%pip install ./{wheel}` in a new \
 cell."""
 COMPLETE_IT = "*Complete the function below.*"
+HAND_IN_A_FILE = "*A file is wanted here. Hand it in together with this notebook.*"
 YOUR_ANSWER = "Your answer to question"
 WRITE_HERE = "*Double-click here and type your answer in place of this line.*"
 LAST = """\

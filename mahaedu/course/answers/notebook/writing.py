@@ -25,7 +25,7 @@ def notebook_text(record: Record, question_set: QuestionSet) -> str:
         layout.OWNER.format(
             owner=owner, points=layout.in_points(record.maximum), code=question_set.code
         ),
-        for_jupyter(record.instructions),
+        for_jupyter(record.preface),
         layout.HOW.format(wheel=WHEEL_NAME),
     ]
     forms = (f"        {n}: {layout.stated_form(q)!r}," for n, q in enumerate(questions, start=1))
@@ -75,8 +75,9 @@ def _drawn(number: int, item: Item, question: Question, data: str) -> _Cells:
 
 def _written(number: int, item: Item) -> _Cells:
     heading = layout.question_heading(number, "", item.points)
+    text = [heading, for_jupyter(item.written), *[layout.HAND_IN_A_FILE] * item.upload]
     return [
-        ("markdown", f"{heading}\n\n{for_jupyter(item.written)}"),
+        ("markdown", "\n\n".join(text)),
         ("markdown", f"**{layout.YOUR_ANSWER} {number}**\n\n{layout.WRITE_HERE}"),
     ]
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from mahaedu.course.answers.reasons import DISAGREES, FAILED_BEFORE, NO_SANDBOX, as_shown
 from mahaedu.course.answers.submission import IN_UNCLAIMED_FILE
-from mahaedu.course.assigning.plan import read_assignment
+from mahaedu.course.assigning.plan import pools, read_assignment
 from mahaedu.course.files import some
 from mahaedu.course.grading.marks import decisions
 from mahaedu.course.grading.marks.marks_file import MarkRow
@@ -37,7 +37,7 @@ def on_assignment(record: Record, folder: Path) -> Iterator[str]:
         plan = read_assignment(Path(record.source))
     except (OSError, ValueError):
         return
-    same = [item.exercise for item in plan.items] == [item.exercise for item in record.items]
+    same = pools(plan.items) == pools(record.items)
     if same and [item.points for item in plan.items] != [item.points for item in record.items]:
         yield (
             f"The points in {Path(record.source).name} have changed, and the old ones were used. "

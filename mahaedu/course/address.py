@@ -1,0 +1,29 @@
+"""The web address of the course's site, which is set once for all of a course's assignments."""
+
+from pathlib import Path
+
+from mahaedu._input.tomlfile import read_toml
+
+COURSE_FILE = "course.toml"
+
+
+def web_address(text: object, where: str) -> str:
+    """The text, which must be a web address. ``where`` names the setting for the error."""
+    if not isinstance(text, str) or not text.strip().startswith(("https://", "http://")):
+        raise ValueError(f"{where} must be an address that starts with https://.")
+    return text.strip()
+
+
+def course_address(*folders: Path) -> str:
+    """The ``book`` in the nearest course.toml that is in or above these folders, if there is one.
+
+    Suppose ``stat301/course.toml`` says ``book = "https://example.edu/stat301"``. That is then
+    the address for ``stat301/week1``, ``stat301/exams/midterm`` and so on.
+    """
+    for folder in map(Path.resolve, folders):
+        candidates = (each / COURSE_FILE for each in (folder, *folder.parents))
+        if path := next(filter(Path.is_file, candidates), None):
+            settings = {key.lower(): value for key, value in read_toml(path).items()}
+            if "book" in settings:
+                return web_address(settings["book"], f"{path}: book")
+    return ""
