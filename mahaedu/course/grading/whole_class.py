@@ -25,6 +25,7 @@ from .memory import Memory
 from .output import advice, pictures, returning
 from .output.marking_page import cards_by_tab, deal, marking_page
 from .output.report import report_page
+from .output.results_file import write_results
 from .scores.functions import Runner
 from .scores.scoring import score
 from .scores.settling import Result, settle, sums_under_totals
@@ -129,6 +130,7 @@ def grade(
         returning.remove_uploads(folder)
         remarks = [*returning.keep_edits(folder), *advice.on_assignment(record, folder)]
         returning.write_grades(folder, record, results)
+        write_results(folder, record, results)
         remarks += returning.write_files(folder, entries, results, unused)
         book = record.book or local_book
         graded = returning.write_feedback(
