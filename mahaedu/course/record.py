@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
+from mahaedu.practice import material
 from mahaedu.practice.question import Question
 
 from . import upgrading
@@ -116,14 +117,19 @@ class Record:
         return hmac.new(self.secret.encode(), message, hashlib.sha256).hexdigest()
 
     def to_json(self) -> str:
-        """The text of the file :data:`RECORD`."""
+        """The text of the file :data:`RECORD`. It holds each picture and data file once."""
         listed = {
             "items": [asdict(item) for item in self.items],
             "students": [asdict(student) for student in self.students],
-            "question_sets": [vars(question_set) for question_set in self.question_sets],
+            "question_sets": [
+                vars(question_set) | {"frozen": list(map(_without_files, question_set.frozen))}
+                for question_set in self.question_sets
+            ],
         }
         values = {each.name: getattr(self, each.name) for each in fields(self)}
-        return json.dumps({"version": VERSION, **values, **listed})
+        stored = {"version": VERSION, **values, **listed}
+        files = material.stored(material.files_in(json.dumps(stored)))
+        return json.dumps(stored | {"files": files})
 
     @staticmethod
     def require(folder: Path) -> Path:
@@ -142,6 +148,7 @@ class Record:
         try:
             stored = upgrading.record(json.loads(path.read_text(encoding="utf-8")))
             if stored.pop("version") == VERSION:
+                material.restore(stored.pop("files", {}))
                 listed = {
                     "items": [Item.from_stored(each) for each in stored["items"]],
                     "students": [Student(**each) for each in stored["students"]],
@@ -151,3 +158,7 @@ class Record:
         except (AttributeError, KeyError, TypeError, ValueError):
             raise ValueError(f"{path} is damaged. Restore it from your backup.") from None
         raise ValueError(f"{path} was written by a later mahaedu. Upgrade to read it.")
+
+
+def _without_files(question: dict[str, Any] | None) -> dict[str, Any] | None:
+    return question and {key: value for key, value in question.items() if key != "files"}

@@ -13,6 +13,7 @@ from markupsafe import Markup, escape
 
 from mahaedu.practice.checking.messages import say
 from mahaedu.practice.markup import to_html
+from mahaedu.practice.material import embedded
 
 from .files import points_text
 
@@ -54,13 +55,14 @@ _SIGN = re.compile(r"((?:&#x000(?:28|2C|3D);</mo>|&#x000A0;</mtext>))<mo>&#x0221
 
 def render(template: str, **values: object) -> str:
     """Fill in a file of ``templates/``."""
-    return _environment().get_template(template).render(values)
+    return embedded(_environment().get_template(template).render(values))
 
 
 @lru_cache(maxsize=4096)
 def markdown(text: str, inline: bool = False) -> Markup:
     """Markdown as HTML, with its LaTeX as MathML, which browsers draw without a script."""
-    return Markup(_MATH.sub(lambda m: _mathml(m[2], bool(m[1])), to_html(text, inline=inline)))
+    markup = to_html(text, inline=inline, embed=False)
+    return Markup(_MATH.sub(lambda m: _mathml(m[2], bool(m[1])), markup))
 
 
 def typeset(text: str) -> Markup:

@@ -1,5 +1,6 @@
 from . import ask as ask
 from . import slips as slips
+from .authoring.attaching import picture as picture
 from .authoring.definition import Exercise as Exercise
 from .authoring.definition import define as define
 from .authoring.draw import Draw as Draw

@@ -3,7 +3,8 @@
 import ast
 import runpy
 import warnings
-from functools import lru_cache
+from contextlib import chdir
+from functools import cache, lru_cache
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -87,6 +88,12 @@ def catalog(*files: File) -> "pd.DataFrame":
     return frame.astype({"chapter": "Int64"}).set_index("id")
 
 
+@cache
+def book_ids() -> frozenset[str]:
+    """The ids of the book's own exercises."""
+    return frozenset(load())
+
+
 def _kind(item: Exercise) -> str:
     try:
         return item.draw().kind
@@ -114,7 +121,8 @@ def _run(path: Path, content: bytes) -> list[Exercise]:
             f'r before the quotes, as in r"{lost[1]}" or rf"{lost[1]}".'
         )
     try:
-        names = runpy.run_path(str(path), run_name=f"mahaedu_exercises_{path.stem}")
+        with chdir(path.parent):
+            names = runpy.run_path(str(path), run_name=f"mahaedu_exercises_{path.stem}")
     except Exception as error:
         raise ValueError(locate(error, path)) from error
     found = list(dict.fromkeys(item for item in names.values() if isinstance(item, Exercise)))

@@ -2,8 +2,11 @@
 
 import html
 import re
+from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import Any
+
+from .material import embedded, files_in
 
 # Finds each piece of Markdown in which a dollar sign is no price, and then any other dollar sign.
 _INSIDE = r"(?: \\. | [^$\\\n] | \n(?!\s*\n) )+"
@@ -17,6 +20,15 @@ _DOLLARS = re.compile(
     | (?P<price>\$)
     """,
     re.VERBOSE | re.DOTALL,
+)
+# Finds the target of each link or picture, and passes over code.
+_TARGETS = re.compile(
+    r"""
+    (`+).+?\1
+    | (?P<lead> \]\( \s* | ^[ >]*\[[^\]\n]+\]: \s* )
+      (?: <(?P<bracketed>[^<>\n]+)> | (?P<bare> (?: [^\s()] | \([^\s()]*\) )+ ) )
+    """,
+    re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
 _STAND_IN = "\ue000"  # a character that Unicode leaves unused
 
@@ -72,14 +84,38 @@ def for_jupyter(text: str) -> str:
     return spell_prices(text, "<span>&#36;</span>")
 
 
-def to_html(text: str, *, inline: bool = False) -> str:
+def to_html(text: str, *, inline: bool = False, embed: bool = True) -> str:
     r"""HTML whose mathematics is ready for MathJax. Tags and prices in the text stay text.
+
+    It holds the text's pictures and linked files. Without ``embed`` it keeps their addresses.
 
     >>> print(to_html("Is $a<b$ <so>?", inline=True))
     Is <span class="math">\(a&lt;b\)</span> &lt;so&gt;?
     """
     render = _renderer().renderInline if inline else _renderer().render
-    return str(render(spell_prices(text, _STAND_IN))).replace(_STAND_IN, "$")
+    markup = str(render(spell_prices(text, _STAND_IN))).replace(_STAND_IN, "$")
+    return embedded(markup) if embed else markup
+
+
+def parsed(text: str) -> Iterator[Any]:
+    """The pieces of Markdown within its paragraphs, such as links, as markdown-it's tokens."""
+    for block in _renderer().parse(spell_prices(text, _STAND_IN)):
+        yield from block.children or []
+
+
+def targets_replaced(text: str, new: Mapping[str, str]) -> str:
+    """Markdown with new targets for its links and pictures. The old are named as `parsed` has them.
+
+    >>> targets_replaced("[a](<a b.csv>), but not `[a](<a b.csv>)`", {"a%20b.csv": "c.csv"})
+    '[a](c.csv), but not `[a](<a b.csv>)`'
+    """
+    from markdown_it.common.utils import unescapeAll
+
+    def replaced(found: re.Match[str]) -> str:
+        old = _renderer().normalizeLink(unescapeAll(found["bracketed"] or found["bare"] or ""))
+        return found["lead"] + new[old] if old in new else found[0]
+
+    return _TARGETS.sub(replaced, text)
 
 
 @cache
@@ -90,9 +126,15 @@ def _renderer() -> Any:
     def rule(template: str) -> Any:
         return lambda _, tokens, index, *rest: template % html.escape(tokens[index].content)
 
+    def link(self: Any, tokens: Any, index: int, *rest: Any) -> Any:
+        for file in files_in(tokens[index].attrs["href"]):
+            tokens[index].attrs["download"] = file.name
+        return self.renderToken(tokens, index, *rest)
+
     renderer = MarkdownIt("commonmark", {"html": False}).enable("table")
     renderer.use(dollarmath_plugin, double_inline=True, allow_labels=False)
     renderer.add_render_rule("math_inline", rule(r'<span class="math">\(%s\)</span>'))
+    renderer.add_render_rule("link_open", link)
     for name in ("math_block", "math_inline_double"):
         renderer.add_render_rule(name, rule(r'<span class="math mahaedu-display">\[%s\]</span>'))
     return renderer

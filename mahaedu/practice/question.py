@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from mahaedu._input.wording import printable
 
-from . import places
+from . import material, places
 from .checking.feedback import Feedback, Mark
 from .checking.judging import judge
 from .checking.running import Outputs
@@ -123,7 +123,9 @@ class Question:
         names = [item.name for item in fields(self) if item.compare]
         record = {name: deepcopy(getattr(self, name)) for name in names if name != "parts"}
         parts = {letter: asdict(part) for letter, part in self.parts.items()}
-        return {"version": RECORD_VERSION, **record, "parts": parts}
+        files = material.stored(material.files_in(*self._texts()))
+        record |= {"parts": parts} | ({"files": files} if files else {})
+        return {"version": RECORD_VERSION, **record}
 
     @classmethod
     def from_record(cls, record: Mapping[str, Any]) -> Self:
@@ -132,6 +134,7 @@ class Question:
             values = dict(record)
             version = values.pop("version")
             if version == RECORD_VERSION:
+                material.restore(values.pop("files", {}))
                 values["parts"] = {
                     letter: Part(**part | {"mistakes": [Mistake(**m) for m in part["mistakes"]]})
                     for letter, part in values["parts"].items()
@@ -181,6 +184,10 @@ class Question:
     @property
     def _has_key(self) -> bool:
         return self.parts["a"].answer is not None
+
+    def _texts(self) -> list[str]:
+        messages = (mistake.message for part in self.parts.values() for mistake in part.mistakes)
+        return [self.markdown(), *self.hints, self.working, *messages]
 
     def _usage(self) -> str:
         calls = f"`check({', '.join(self.parts)})`, `hint()` and `solution()`"

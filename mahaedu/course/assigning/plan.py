@@ -14,6 +14,7 @@ from mahaedu._input.tomlfile import read_toml
 from mahaedu._input.wording import did_you_mean
 from mahaedu.course.address import web_address
 from mahaedu.course.files import points_text
+from mahaedu.practice.authoring.attaching import attached
 
 from .due import read_due
 from .rubrics import Criterion, Level, read_rubric
@@ -133,7 +134,12 @@ def read_assignment(path: Path) -> Assignment:
     if "due" in table:
         table["due"] = read_due(table["due"], f"{path.name}: due")
     table["title"] = " ".join(table["title"].split())
-    items = (_item(q, f"{path.name}, question {n}") for n, q in enumerate(questions, start=1))
+    folder = path.resolve().parent
+    table = _with_material(table, folder, path.name)
+    items = (
+        _item(question, folder, f"{path.name}, question {number}")
+        for number, question in enumerate(questions, start=1)
+    )
     return Assignment(items=tuple(items), source=str(path.resolve()), **table)
 
 
@@ -157,7 +163,7 @@ def _load(path: Path) -> dict[str, Any]:
     return read_toml(path)
 
 
-def _item(question: Any, where: str) -> Item:
+def _item(question: Any, folder: Path, where: str) -> Item:
     if not isinstance(question, dict):
         raise ValueError(f"{where} is not a table. Head each question with [[question]].")
     table = _checked(question, _QUESTION_KEYS, where)
@@ -186,7 +192,16 @@ def _item(question: Any, where: str) -> Item:
         table["points"] = total
     if not 0 < table.get("points", 0) < math.inf:
         raise ValueError(f"{where} needs points above zero, such as points = 2.")
-    return Item(**table)
+    return Item(**_with_material(table, folder, where))
+
+
+def _with_material(table: dict[str, Any], folder: Path, where: str) -> dict[str, Any]:
+    """The table, once the pictures and files that its Markdown names have been read."""
+    keys = [k for k in ("instructions", "formulas", "written") if isinstance(table.get(k), str)]
+    try:
+        return table | {key: attached(table[key], folder) for key in keys}
+    except ValueError as error:
+        raise ValueError(f"{where}: {error}") from None
 
 
 def _checked(table: dict[str, Any], kinds: dict[str, Any], where: str) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import re
 import traceback
 from collections.abc import Callable
+from contextlib import chdir
 from dataclasses import dataclass, replace
 from itertools import combinations
 from pathlib import Path
@@ -21,6 +22,7 @@ from mahaedu.practice.checking.typed_answers import read, shape_of
 from mahaedu.practice.parts import Part
 from mahaedu.practice.question import Question
 
+from .attaching import with_material
 from .draw import Draw, Redraw
 
 MAX_ATTEMPTS = 1000
@@ -45,6 +47,11 @@ class Exercise:
         return Path(self.recipe.__code__.co_filename)
 
     @property
+    def folder(self) -> Path:
+        """Where its paths start. For one defined in a notebook, that is the working folder."""
+        return self.file.resolve().parent if self.file.is_file() else Path.cwd()
+
+    @property
     def link(self) -> str:
         """The page and section that treat it, relative to the root of the built book."""
         page = places.chapter_page(self.chapter) if self.chapter else self.page
@@ -61,9 +68,11 @@ class Exercise:
         """
         draw = Draw(f"{self.id}/{seed}", default=seed == 0)
         fault = "draw.require(...) is never met"
+        folder = self.folder
         for _ in range(MAX_ATTEMPTS):
             try:
-                question = self.recipe(draw)
+                with chdir(folder):
+                    question = self.recipe(draw)
             except Redraw:
                 continue
             except Exception as error:
@@ -75,9 +84,12 @@ class Exercise:
                 continue
             parts = {letter: _labelled(part, draw) for letter, part in question.parts.items()}
             self._check_follow_through(parts)
+            try:
+                question = with_material(replace(question, parts=parts), folder)
+            except ValueError as error:
+                raise ValueError(f"{self.id}: {error}") from None
             return replace(
                 question,
-                parts=parts,
                 id=self.id,
                 title=self.title,
                 chapter=self.chapter,
