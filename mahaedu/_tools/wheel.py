@@ -3,17 +3,22 @@
 Students and Gradescope then have exactly the instructor's version, whether the instructor
 works from a checkout or from an installed wheel. It requires only what a student imports, so that
 installing it in Colab replaces nothing there. Its extra ``full`` adds the rest.
+
+Whoever has the wheel can read all of it. So it has no instructor's page of the manual, no ready
+assignment with a rubric, and no lab's model report that the course's site does not show.
 """
 
 import base64
 import hashlib
 import re
 import tomllib
+from collections.abc import Collection
 from importlib.metadata import Distribution, distribution
 from pathlib import Path
 
 import mahaedu
 from mahaedu._tools.content import BOOK, EXERCISES
+from mahaedu._tools.withholding import Withheld, is_for_instructors, may_be_withheld
 from mahaedu._tools.zips import zipped
 
 WHEEL_NAME = f"mahaedu-{mahaedu.__version__}-py3-none-any.whl"
@@ -31,15 +36,17 @@ _LOWER_BOUNDS = {
     "scikit-learn": "scikit-learn>=1.6.1",  # chapter 15 describes the MinCovDet of 1.8
 }
 
+_READY = "mahaedu/course/assigning/ready/"
 _INFO = f"mahaedu-{mahaedu.__version__}.dist-info"
 _WHEEL = b"Wheel-Version: 1.0\nGenerator: mahaedu\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 
 
-def build_wheel() -> bytes:
-    """The content of the file :data:`WHEEL_NAME`."""
+def build_wheel(shown: Collection[str] = ()) -> bytes:
+    """The content of the file :data:`WHEEL_NAME`, for a site that has the pages ``shown``."""
+    library = _files(Path(mahaedu.__file__).parent, "mahaedu")
     members = {
-        **_files(Path(mahaedu.__file__).parent, "mahaedu"),
-        **_files(BOOK, "mahaedu/_book"),
+        **{name: data for name, data in library.items() if not _has_rubric(name, data)},
+        **_students_book(shown),
         **_files(EXERCISES, "mahaedu/_exercises"),
         f"{_INFO}/WHEEL": _WHEEL,
     }
@@ -51,6 +58,29 @@ def build_wheel() -> bytes:
     record = [f"{name},sha256={_digest(data)},{len(data)}\n" for name, data in members.items()]
     members[f"{_INFO}/RECORD"] = "".join([*record, f"{_INFO}/RECORD,,\n"]).encode("utf-8")
     return zipped(members)
+
+
+def _has_rubric(name: str, data: bytes) -> bool:
+    """A rubric says what a full answer holds, as those of the sample exams' essays do."""
+    if not name.startswith(_READY) or not name.endswith(".toml"):
+        return False
+    return any("rubric" in question for question in tomllib.loads(data.decode())["question"])
+
+
+def _students_book(shown: Collection[str]) -> dict[str, bytes]:
+    files = {name.removeprefix("/"): data for name, data in _files(BOOK, "").items()}
+    public = {page for page in shown if not is_for_instructors(page)}
+    private = {
+        name
+        for name in files
+        if may_be_withheld(name.removesuffix(".md")) and name.removesuffix(".md") not in public
+    }
+    withheld = Withheld(BOOK, [name[:-3] for name in private if name.endswith(".md")])
+    for name in files.keys() - private:
+        if name.endswith(".md"):
+            text = files[name].decode().replace("\r\n", "\n")
+            files[name] = withheld.cut_from(name[:-3], text).encode()
+    return {f"mahaedu/_book/{name}": data for name, data in files.items() if name not in private}
 
 
 def _metadata(installed: Distribution) -> str:
@@ -81,7 +111,7 @@ def _files(folder: Path, prefix: str) -> dict[str, bytes]:
     if (folder / "record.json").exists():
         return files
     for path in sorted(folder.iterdir()):
-        if path.name.startswith(".") or path.name in ("__pycache__", "_build"):
+        if path.name.startswith(".") or path.name in ("__pycache__", "_build", "_book"):
             continue
         if path.is_dir():
             files |= _files(path, f"{prefix}/{path.name}")

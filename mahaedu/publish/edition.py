@@ -9,9 +9,11 @@ from typing import Any
 
 import yaml
 
+from mahaedu._input.addresses import web_address
 from mahaedu._input.tomlfile import read_toml
 from mahaedu._input.wording import did_you_mean, listing
 from mahaedu._tools.content import BOOK
+from mahaedu._tools.withholding import is_for_instructors, may_be_withheld
 
 from .sources import SLIDES, BuildError
 
@@ -22,7 +24,7 @@ MORE_EXERCISES = "more-exercises"
 OWN = "course"
 """The site's folder for an instructor's pages."""
 
-_KEYS = ["title", "chapters", "pages", "exercises", "slides", "leave_out"]
+_KEYS = ["title", "book", "chapters", "pages", "exercises", "slides", "leave_out"]
 Part = dict[str, Any]
 
 
@@ -90,6 +92,9 @@ def choose(book: Path = BOOK, *, file: Path | None = None, only: Sequence[str] =
     edition = _whole(book)
     if file:
         edition = _instructors(edition, Path(file).resolve())
+    if book.name == "_book":  # installed, perhaps from a course's wheel, which lacks some pages
+        absent = {p for p in edition.pages if not edition.source(p).is_file()}
+        edition = edition.keeping(set(edition.pages) - set(filter(may_be_withheld, absent)))
     written = [p for p in edition.pages if p == MORE_EXERCISES or edition.source(p).is_file()]
     if not only:
         if missing := [f"{page}.md" for page in edition.pages if page not in written]:
@@ -155,7 +160,7 @@ def _instructors(whole: Edition, file: Path) -> Edition:
             if ids and ids == off_topic:
                 pages.remove(page)
         kept += pages
-    wanted = set(kept) - _unwanted(file, settings, whole)
+    wanted = set(kept) - _unwanted(file, settings, whole) - set(filter(is_for_instructors, kept))
 
     # A lab's model report, labs/NAME-report, stays only if the lab does.
     edition = whole.keeping({page for page in wanted if page.removesuffix("-report") in wanted})
@@ -191,6 +196,11 @@ def _settings(file: Path) -> dict[str, Any]:
         if key.lower() in settings:
             raise BuildError(f"{file.name} gives {key.lower()} twice. Keep one.")
         settings[key.lower()] = value
+    if "book" in settings:  # The site's own links are relative. Assignments link to it by this.
+        try:
+            web_address(settings["book"], f"In {file.name}, book")
+        except ValueError as fault:
+            raise BuildError(str(fault)) from None
     return settings
 
 

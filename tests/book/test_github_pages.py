@@ -14,6 +14,7 @@ import yaml
 
 from mahaedu._tools.content import BOOK
 from mahaedu._tools.wheel import WHEEL_NAME, build_wheel
+from mahaedu._tools.withholding import STUDENTS_MANUAL
 from mahaedu.course.record import Record
 from tests.support.class_page import download, sign_in
 from tests.support.course import command, graded, grades, roster_file
@@ -85,11 +86,18 @@ def test_the_manual_names_this_releases_wheel():
 
 
 @pytest.mark.slow
+def test_the_whole_books_site_offers_the_recipes_files(site):
+    offered = {path.name: path.read_bytes() for path in site.folder.glob("_downloads/*/*")}
+    assert all(offered[path.name] == path.read_bytes() for path in RECIPE.iterdir())
+
+
+@pytest.mark.slow
 def test_the_workflow_builds_a_site_where_a_link_leads_to_a_grade(
     repository, tmp_path, monkeypatch, open_page
 ):
     """This installs the wheel and its packages into a new environment, so it needs the network."""
     edition = 'title = "STAT 301"\nchapters = [1]\npages = ["pages/syllabus.md"]\n'
+    edition += 'book = "https://ACCOUNT.github.io/stat301"\n'
     edition += 'leave_out = ["labs/*", "*-template"]\n'
     (repository / "course.toml").write_text(edition, encoding="utf-8")
     add(repository, "pages/syllabus.md")
@@ -113,8 +121,7 @@ def test_the_workflow_builds_a_site_where_a_link_leads_to_a_grade(
     site = runner / STEPS[-1]["with"]["path"]
     for name in ("course/pages/syllabus.html", "slides/01-euclidean.html", "lite/lab/index.html"):
         assert (site / name).is_file()
-    offered = {path.name: path.read_bytes() for path in site.glob("_downloads/*/*")}
-    assert all(offered[path.name] == path.read_bytes() for path in RECIPE.iterdir())
+    assert {path.stem for path in site.glob("manual/*")} == set(STUDENTS_MANUAL)
 
     record = Record.load(tmp_path / "week1")
     (function,) = record.question_sets[0].questions()[-1].parts.values()

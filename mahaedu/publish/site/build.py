@@ -38,7 +38,8 @@ def build_site(
     out
         A new or empty folder, or one built before. By default, a folder in the user's cache.
     edition
-        A TOML file with a title, chapters, and pages and exercises of your own.
+        A course's TOML file, with a title, chapters, and pages and exercises of your own. The site
+        then has only the students' pages of the manual.
     only
         Build just the pages with one of these words in their names, such as ``"03"``.
     lite

@@ -5,13 +5,27 @@ import re
 from functools import cached_property
 
 from docutils import nodes
+from nbformat import NotebookNode
 from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
+from mahaedu._tools.withholding import Withheld, may_be_withheld
 from mahaedu.publish.edition import Edition
-from mahaedu.publish.pages.as_notebooks import read_labels
+from mahaedu.publish.pages.as_notebooks import read_labels, read_pages
 from mahaedu.publish.pages.outline import Label
+
+
+def students_pages(edition: Edition) -> dict[str, NotebookNode]:
+    """The edition's pages. In a course's, the book no longer mentions what is withheld."""
+    pages = read_pages(edition)
+    if edition.file:
+        withheld = Withheld(edition.book, list(filter(may_be_withheld, edition.left_out)))
+        for name in pages.keys() - edition.own_pages.keys():
+            for cell in pages[name].cells:
+                if cell.cell_type == "markdown":
+                    cell.source = withheld.cut_from(name, cell.source)
+    return pages
 
 
 class LeftOut:

@@ -41,7 +41,7 @@ def _write_runtime_and_wheel(app: Sphinx, error: Exception | None) -> None:
     if error or is_first_look():
         return
     site = Path(app.outdir)
-    (site / WHEEL_NAME).write_bytes(build_wheel())
+    (site / WHEEL_NAME).write_bytes(build_wheel(app.env.found_docs))
     link = f"_static/{_EDITOR}".encode()
     if not any(link in page.read_bytes() for page in site.rglob("*.html")):
         return

@@ -17,7 +17,6 @@ from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
 from mahaedu.publish.edition import Edition
-from mahaedu.publish.pages.as_notebooks import read_pages
 from mahaedu.publish.pages.execute import Execution
 from mahaedu.publish.pages.exercises import call_in
 from mahaedu.publish.slides.deck import write_decks
@@ -30,6 +29,8 @@ from mahaedu.publish.sources import (
     is_first_look,
     notebook_path,
 )
+
+from .editions import students_pages
 
 READER = f"{__name__}.as_notebook"
 
@@ -52,7 +53,7 @@ class Pages:
     """Runs an edition's pages for one build."""
 
     def __init__(self, edition: Edition) -> None:
-        self.edition, self.sources, self.decks = edition, read_pages(edition), edition.decks
+        self.edition, self.sources, self.decks = edition, students_pages(edition), edition.decks
         self.execution = Execution(edition, self.sources)
         atexit.register(self.execution.__exit__)  # Sphinx has no event for an interrupted build
 
