@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from mahaedu.practice import Part
+from mahaedu.practice import Part, Question
 from mahaedu.practice.authoring.writing import tex
 from mahaedu.practice.checking.judging import allowance, flatten
 from mahaedu.practice.checking.typed_answers import read
@@ -70,3 +70,8 @@ def share(points: float, parts: dict[str, Part]) -> dict[str, float]:
         shares[letter] = round(points * weight / total - given, 2)
         given += shares[letter]
     return shares
+
+
+def box_label(number: int, letter: str, question: Question) -> str:
+    """What an answer box is called: ``1b``, or just ``2`` if its question has one part."""
+    return f"{number}{letter}" if len(question.parts) > 1 else str(number)

@@ -1,61 +1,53 @@
-"""What a paper says under each part, and what its key tells the marker."""
-
-import re
+"""What a paper says beside each box, and what its key tells the marker. All of it is Markdown."""
 
 from mahaedu.practice import Part
+from mahaedu.practice.checking.grammar import parse, tidy
+from mahaedu.practice.checking.judging import named_entries
+from mahaedu.practice.checking.typed_answers import read
+from mahaedu.practice.markup import escape
 
-from .answers import NUMERIC, decimal, ranges
+from . import notation
+from .answers import NUMERIC, decimal
 
 
 def instruction(part: Part) -> str:
-    """How to give the answer with a pen. The screen's instructions are about typing."""
-    match part.kind:
-        case "matrix":
-            return re.sub(r", typed like [\d,; ]*\d,", ",", part.instruction)
-        case "vector":
-            return part.instruction.replace(" separated by commas", "")
-        case "formula":
-            return f"A formula in {', '.join(part.variables)}."
-        case "ordering":
-            return f"All of {', '.join(part.labels)}, in order."
-    return part.instruction
-
-
-def accepted(part: Part) -> str:
-    """The range that the grader would accept, as a sentence. Empty where there is no range."""
+    """How to give the answer with a pen, where the box and the paper's first page do not say."""
     if part.kind == "formula":
-        return "Accept any equivalent formula."
+        return f"(a formula in {', '.join(part.variables)})"
+    if part.kind == "ordering":
+        return f"All of {', '.join(part.labels)}, in order."
+    if part.kind == "choice" and part.options == part.labels:
+        return part.instruction
+    if part.kind in NUMERIC and part.tolerance is not None:
+        return f"(to within {decimal(part.tolerance)})" if part.tolerance else "(exact value)"
+    return ""
+
+
+def right_answer(part: Part) -> str:
+    """The answer, with its tolerance if that is not the usual three significant figures."""
     if part.kind not in NUMERIC:
-        return ""
-    if part.tolerance == 0:
-        return "Accept only the exact value."
-    spans = [
-        "0" if (entry.value, part.tolerance) == (0, None) else _span(entry.ends, entry.margin)
-        for entry in ranges(part, part.answer)
-    ]
-    order = {"number": "", "vector": ", in order,", "matrix": ", row by row,"}[part.kind]
-    every = "" if part.kind == "number" else " Every entry must be right."
-    return f"Accept{order} {'; '.join(spans)}.{every}"
+        return wrong_answer(part, part.answer)
+    text = f"${notation.number(read(part, part.answer).value, part.tolerance)}$"
+    if part.tolerance is None:
+        return text
+    return f"{text} to within {decimal(part.tolerance)}" if part.tolerance else f"{text} exactly"
 
 
-def _span(ends: tuple[float, float], margin: float) -> str:
-    """The ends, to two more decimal places than the margin needs."""
-    places = len(decimal(margin, 1).partition(".")[2]) + 2
-    return " to ".join(decimal(round(end, places)).replace("-", "−") for end in ends)
+def wrong_answer(part: Part, answer: str) -> str:
+    """An answer as it is likely to stand in a student's box."""
+    if part.kind in NUMERIC:
+        return f"${notation.rounded(read(part, answer).value, part.tolerance)}$"
+    if part.kind == "formula":
+        return f"${notation.formula(read(part, answer).value)}$"
+    return escape(answer)
 
 
 def follow_through(part: Part, parts: dict[str, Part]) -> str:
-    """The rule by which a part earns its points after an earlier slip, as Markdown."""
+    """The formula that turns a student's earlier answers into one that earns this part's points."""
     if part.follow is None:
         return ""
-    used = [letter for letter in parts if re.search(rf"\b{letter}\d*\b", part.follow)]
-    meanings = {
-        "number": "`{0}` is the student's answer to ({0})",
-        "vector": "`{0}1`, `{0}2` and so on are the entries of the student's answer to ({0})",
-        "matrix": "`{0}12` is row 1, column 2 of the student's answer to ({0}), and so on",
-    }
-    where = "; ".join(meanings[parts[u].kind].format(u) for u in used if parts[u].kind in meanings)
-    return (
-        f"Also give full points for `{part.follow}`, where {where}. "
-        "This does not apply if those answers hold only zeros and ones, as those show no work."
+    numeric = {letter: each for letter, each in parts.items() if each.kind in NUMERIC}
+    names = (
+        n for k, each in numeric.items() for n in named_entries(k, read(each, each.answer).value)
     )
+    return f"${notation.formula(parse(tidy(part.follow), tuple(names)))}$"
