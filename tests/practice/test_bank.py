@@ -67,9 +67,14 @@ def test_text_has_no_stray_markup(exercise):
 
 
 @every_exercise
-def test_is_shown_in_the_book_and_links_to_a_real_section(exercise):
+def test_is_shown_once_unless_it_is_for_an_exam_and_links_to_a_real_section(exercise):
     showing = [page for page, ids in SHOWN.items() if exercise.id in ids]
-    assert len(showing) == 1, "one page of _toc.yml should have the cell me.exercise(its id)"
+    if exercise.file.name.startswith("exam_"):
+        assert showing == [], "a page would show students its solution"
+        assert exercise.id.startswith("exam-")
+        assert exercise.chapter and exercise.section and not exercise.counts
+    else:
+        assert len(showing) == 1, "one page of _toc.yml should have the cell me.exercise(its id)"
     source = (BOOK / f"{exercise.link.partition('.html')[0]}.md").read_text(encoding="utf-8")
     assert exercise.section in ["", *re.findall(r"(?m)^##+ (.+)", source)]
 
