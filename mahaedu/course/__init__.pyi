@@ -6,3 +6,4 @@ from .exams.papers import exam as exam
 from .exams.quizzes import quiz as quiz
 from .grading.whole_class import grade as grade
 from .lms.gradescope import write_autograder as write_autograder
+from .terms.whole_term import term as term

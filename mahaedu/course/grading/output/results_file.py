@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,9 +19,14 @@ from mahaedu.course.record import RECORD, Record
 VERSION = 1
 RESULTS = "results.json"
 
+_JUDGED = ("correct", "follow", "wrong")
+# Marks files, and the sheet of a paper exam.
+_TABLE = re.compile(r"(marks|answers).*\.(csv|xlsx)", re.IGNORECASE)
+_NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
+
 
 class Asked(NamedTuple):
-    """An exercise as it was drawn, with the names of the mistakes that its numbers could reveal."""
+    """An exercise as it was drawn, with the mistakes that the student's answers could reveal."""
 
     id: str
     title: str
@@ -83,9 +89,9 @@ class Graded:
 
 
 def fingerprint(question: Mapping[str, Any]) -> str:
-    """A name for a stored question's wording and numbers, whatever the order of its options."""
-    parts = [(part["prompt"], sorted(part["options"])) for part in question["parts"].values()]
-    text = json.dumps([question["id"], question["prompt"], question["given"], parts])
+    """A name for a stored question's exercise and numbers. Rewording leaves it the same."""
+    prompts = [question["prompt"], *(part["prompt"] for part in question["parts"].values())]
+    text = " ".join([question["id"], *_NUMBER.findall(" ".join([*prompts, question["given"]]))])
     return hashlib.sha256(text.encode()).hexdigest()[:12]
 
 
@@ -111,7 +117,7 @@ def write_results(folder: Path, record: Record, results: Sequence[Result]) -> No
     questions = (question for each in record.question_sets for question in each.frozen)
     stored = {
         "version": VERSION,
-        "code": record.derive("results")[:16],
+        "code": record.derive("results", record.title)[:16],
         "title": record.title,
         "maximum": record.maximum,
         "due": record.due,
@@ -185,7 +191,8 @@ def _graded(folder: Path, stored: dict[str, Any]) -> Graded:
 def _answers(result: Result) -> Iterator[Answered]:
     for outcome in result.outcomes if result.status != statuses.EXCUSED else ():
         if question := outcome.question:
-            names = {mistake.name for part in question.parts.values() for mistake in part.mistakes}
+            judged = (p.part for p in outcome.parts if p.verdict and p.verdict.status in _JUDGED)
+            names = {mistake.name for part in judged if part for mistake in part.mistakes}
             place = question.chapter, question.section, question.link
             decision = outcome.decision if outcome.by_hand else None
             yield Answered(
@@ -213,12 +220,7 @@ def _mistakes(outcome: Outcome) -> Iterator[Made]:
 
 def _inputs(folder: Path) -> list[Path]:
     """The files in the folder on which the results depend."""
-    return [
-        path
-        for path in sorted(folder.iterdir())
-        if path.name == RECORD
-        or (path.name.lower().startswith("marks") and path.suffix.lower() in (".csv", ".xlsx"))
-    ]
+    return [p for p in sorted(folder.iterdir()) if p.name == RECORD or _TABLE.fullmatch(p.name)]
 
 
 def _changed(folder: Path, then: Mapping[str, list[Any]]) -> tuple[str, ...]:

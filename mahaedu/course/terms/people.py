@@ -1,0 +1,189 @@
+"""Follow each student through a term's folders, and say what became of each assignment."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import combinations, takewhile
+from typing import NamedTuple
+
+from mahaedu.course.files import points_text
+from mahaedu.course.grading import statuses
+from mahaedu.course.grading.output.results_file import Graded, Row
+from mahaedu.course.lms.names import Student, by_email, id_key, is_called, same_name, squeeze
+
+# What stands in place of a score.
+HELD = "held"
+MISSING = "missing"
+EXCUSED = "excused"
+NOT_ENROLLED = "not enrolled"
+NO_RECORD = "no record"
+
+# Where a student stands at the end of the term.
+ENROLLED = "enrolled"
+LEFT = "left"
+NOT_ON_ROSTER = "not on roster"
+
+#: Someone who has missed this many assignments in a row has stopped handing in.
+MISSED_IN_A_ROW = 2
+
+_WORDS = {
+    statuses.MISSING: MISSING,
+    statuses.EXCUSED: EXCUSED,
+    statuses.DROPPED: NOT_ENROLLED,
+}
+
+
+class Score(NamedTuple):
+    """One cell of the table: the points, or else a word that says why there are none."""
+
+    points: float | None
+    why: str = ""
+
+    def __str__(self) -> str:
+        return self.why or points_text(self.points)
+
+
+@dataclass(eq=False)
+class Person:
+    """One student, with their row in each assignment that has one, by the assignment's position."""
+
+    student: Student
+    rows: dict[int, Row] = field(default_factory=dict)
+    scores: list[Score] = field(default_factory=list)
+    standing: str = NOT_ON_ROSTER
+
+    @property
+    def other_ids(self) -> list[str]:
+        """The ids that other rosters gave them."""
+        ids = {id_key(row.student.id): row.student.id for row in self.rows.values()}
+        return [id for key, id in ids.items() if key != id_key(self.student.id)]
+
+    @property
+    def expected(self) -> list[int]:
+        """The positions of the assignments that they handed in, or should have."""
+        return [at for at, score in enumerate(self.scores) if score.why in ("", HELD, MISSING)]
+
+    @property
+    def missed_lately(self) -> list[int]:
+        """The positions of the assignments that they have missed since they last handed one in."""
+        missed = takewhile(lambda at: self.scores[at].why == MISSING, reversed(self.expected))
+        return sorted(missed) if self.standing == ENROLLED else []
+
+    @property
+    def has_stopped(self) -> bool:
+        """Whether they are in the class and have stopped handing in."""
+        return len(self.missed_lately) >= MISSED_IN_A_ROW
+
+
+def follow(assignments: Sequence[Graded]) -> list[Person]:
+    """Everyone who is in any of the assignments, in the order in which they first appear."""
+    people = list[Person]()
+    for at, assignment in enumerate(assignments):
+        _add(people, at, assignment.rows)
+    replaces = _later_rosters(people, assignments)
+    for person in people:
+        _fill_in(person, assignments, replaces)
+    return people
+
+
+def _add(people: list[Person], at: int, rows: Sequence[Row]) -> None:
+    """Give each row to the person with its id, or else to the one whose id has been corrected."""
+    by_id = defaultdict(list)
+    for person in people:
+        by_id[id_key(person.student.id)].append(person)
+    former = {id_key(id): person for person in people for id in person.other_ids}
+    emails = by_email([person.student for person in people])
+    owners = {p.student.email.lower(): p for p in people if p.student.email.lower() in emails}
+    emails_now = by_email([row.student for row in rows])
+
+    def with_the_id(student: Student) -> Iterator[Person]:
+        return (p for p in by_id[id_key(student.id)] if not _differ(p.student, student))
+
+    def with_another_id(student: Student) -> Iterator[Person]:
+        person = former.get(id_key(student.id))
+        if person and not _differ(person.student, student):
+            yield person
+        # This is the evidence that `assign` asks for: an email that nobody shares, and the name.
+        person = owners.get(student.email.lower())
+        if person and student.email.lower() in emails_now and same_name(person.student, student):
+            yield person
+
+    for candidates in (with_the_id, with_another_id):
+        unplaced = []
+        for row in rows:
+            if found := next((p for p in candidates(row.student) if at not in p.rows), None):
+                found.rows[at] = row
+                # An assignment without a roster may know only the id.
+                if row.student.email or not found.student.email:
+                    found.student = row.student if row.student.name else found.student
+            else:
+                unplaced.append(row)
+        rows = unplaced
+    people += [Person(row.student, {at: row}) for row in rows]
+
+
+def _differ(one: Student, other: Student) -> bool:
+    """Whether two entries with one id are plainly two people, as when a roster swapped two ids."""
+    if not (one.name and other.name) or one.name == other.name:
+        return False
+    if one.email and other.email:
+        return one.email.lower() != other.email.lower() and not same_name(one, other)
+    return not is_called(one, other.name)
+
+
+def _later_rosters(people: Sequence[Person], assignments: Sequence[Graded]) -> list[bool]:
+    """For each assignment, whether a later roster lists most of its class.
+
+    Whoever is not on that roster has left. The roster of a make-up exam, or of another section,
+    says nothing about those whom it does not list.
+    """
+    classes = [
+        {person for person in people if at in person.rows and person.rows[at].listed}
+        if assignment.has_roster
+        else set()
+        for at, assignment in enumerate(assignments)
+    ]
+    return [
+        any(2 * len(members & later) > len(members) for later in classes[at + 1 :])
+        for at, members in enumerate(classes)
+    ]
+
+
+def _fill_in(person: Person, assignments: Sequence[Graded], replaced: Sequence[bool]) -> None:
+    """Work out the person's scores and standing."""
+    for at, assignment in enumerate(assignments):
+        row = person.rows.get(at)
+        if row is None and assignment.has_roster:
+            person.scores.append(Score(None, NOT_ENROLLED))
+        elif row is None:
+            # With no roster, only an earlier assignment shows that they were in the class.
+            was_in_class = _standing(person, assignments[:at], replaced=()) == ENROLLED
+            person.scores.append(Score(None, MISSING if was_in_class else NO_RECORD))
+        elif row.score is None:
+            person.scores.append(Score(None, _WORDS.get(row.status, HELD)))
+        else:
+            person.scores.append(Score(row.score))
+    person.standing = _standing(person, assignments, replaced)
+
+
+def _standing(person: Person, assignments: Sequence[Graded], replaced: Sequence[bool]) -> str:
+    rows = {at: row for at, row in person.rows.items() if at < len(assignments)}
+    known = [at for at, row in rows.items() if row.listed or row.status != statuses.NOT_ON_ROSTER]
+    if not known:
+        return NOT_ON_ROSTER
+    last = max([at for at in known if assignments[at].has_roster] or known)
+    return ENROLLED if rows[last].listed and not (replaced and replaced[last]) else LEFT
+
+
+def kept_apart(people: Sequence[Person]) -> list[tuple[Person, Person]]:
+    """Pairs who may be one student: they share an id, a name or an email, and no assignment."""
+    alike = defaultdict(list)
+    for person in people:
+        student = person.student
+        name = " ".join(sorted(map(squeeze, student.name.split())))
+        for key in filter(None, {id_key(student.id), name, student.email.lower()}):
+            alike[key].append(person)
+    # What more than a few share is a placeholder, such as none@example.org.
+    pairs = (pair for group in alike.values() if len(group) < 5 for pair in combinations(group, 2))
+    apart = dict.fromkeys(pair for pair in pairs if pair[0].rows.keys().isdisjoint(pair[1].rows))
+    return sorted(apart, key=lambda pair: [person.student.id for person in pair])
