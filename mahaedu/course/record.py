@@ -138,6 +138,8 @@ class Record:
             raise ValueError(
                 f"{folder} has no {RECORD}, so it is not an assignment's folder. The folder that "
                 "`assign` or `exam` wrote comes first in the command."
+                + " For this exam, run `exam` again to write one."
+                * (folder / "exam.json").exists()
             )
         return folder / RECORD
 
@@ -149,7 +151,7 @@ class Record:
             stored = upgrading.record(json.loads(path.read_text(encoding="utf-8")))
             if stored.pop("version") == VERSION:
                 material.restore(stored.pop("files", {}))
-                listed = {
+                listed: dict[str, Any] = {
                     "items": [Item.from_stored(each) for each in stored["items"]],
                     "students": [Student(**each) for each in stored["students"]],
                     "question_sets": [QuestionSet(**each) for each in stored["question_sets"]],

@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections import Counter
 from functools import cache, lru_cache
 from itertools import islice
 from pathlib import Path
@@ -13,13 +14,15 @@ from markupsafe import Markup, escape
 
 from mahaedu.practice.checking.messages import say
 from mahaedu.practice.markup import to_html
-from mahaedu.practice.material import embedded
+from mahaedu.practice.material import ADDRESS, embedded, files_in
 
 from .files import points_text
 
 GENERATOR = '<meta name="generator" content="mahaedu">'
 
 MAX_FORMULAS = 500
+MOST_COPIES = 3
+_NO_PICTURE = "data:image/svg+xml,%3Csvg%20xmlns='http://www.w3.org/2000/svg'/%3E"
 
 # The class page's preview uses this pattern too, so it must mean the same in JavaScript.
 TYPED_MATH = re.compile(
@@ -54,8 +57,28 @@ _SIGN = re.compile(r"((?:&#x000(?:28|2C|3D);</mo>|&#x000A0;</mtext>))<mo>&#x0221
 
 
 def render(template: str, **values: object) -> str:
-    """Fill in a file of ``templates/``."""
-    return embedded(_environment().get_template(template).render(values))
+    """Fill in a file of ``templates/``. The page holds the pictures and files of its Markdown."""
+    return embedded(_without_repeats(_environment().get_template(template).render(values)))
+
+
+def _without_repeats(page: str) -> str:
+    """A whole page that holds a much repeated file once, as the marking page must for a class.
+
+    A style sheet draws such a picture, and such a link leads to one at the end of the page.
+    """
+    uses = Counter(found[0] for found in ADDRESS.finditer(page)) if "</main>" in page else {}
+    ending = ""
+    for file in files_in(*(address for address in uses if uses[address] > MOST_COPIES)):
+        address, name = file.address, escape(file.name)
+        if file.is_picture:
+            page = page.replace(f'src="{address}"', f'src="{_NO_PICTURE}" class="file-{file.key}"')
+            ending += f'<style>.file-{file.key} {{ content: url("{address}"); }}</style>'
+        else:
+            page = re.sub(f'href="{re.escape(address)}"[^>]*', f'href="#file-{file.key}"', page)
+            link = f'<a id="file-{file.key}" href="{address}" download="{name}">{name}</a>'
+            ending += f'<p class="linked">Download {link}.</p>'
+    before, end, after = page.rpartition("</main>")
+    return before + ending + end + after
 
 
 @lru_cache(maxsize=4096)

@@ -21,7 +21,8 @@ from typing import Any
 
 from .authoring.draw import Draw
 from .authoring.listing import listing
-from .authoring.writing import as_source, as_text, without_residue
+from .authoring.source import as_source
+from .authoring.writing import as_text, without_residue
 from .checking.arithmetic import evaluate
 from .checking.functions import same
 from .checking.grammar import parse, tidy
@@ -47,7 +48,8 @@ def question(
     Parameters
     ----------
     given
-        The prompt's data by Python name. The student gets it as code, to save retyping it.
+        The question's data by Python name: numbers, arrays or DataFrames. The student gets it as
+        code, and also as tables if the prompt does not show it.
     """
     if not 1 <= len(parts) <= len(ascii_lowercase):
         raise ValueError(f"A question needs from 1 to 26 parts, and this has {len(parts)}.")

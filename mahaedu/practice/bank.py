@@ -3,7 +3,6 @@
 import ast
 import runpy
 import warnings
-from contextlib import chdir
 from functools import cache, lru_cache
 from os import PathLike
 from pathlib import Path
@@ -13,6 +12,7 @@ from mahaedu._input.backslashes import lost_command
 from mahaedu._input.wording import did_you_mean
 from mahaedu._tools.content import EXERCISES
 
+from .authoring.attaching import working_in
 from .authoring.definition import Exercise, locate
 from .question import Question
 
@@ -28,7 +28,7 @@ def load(*files: File) -> dict[str, Exercise]:
     A file is run as Python, so load only files that you trust.
     """
     found: dict[str, Exercise] = {}
-    for path in [*_book_files(), *map(Path, files)]:
+    for path in [*_book_files(), *dict.fromkeys(Path(file).resolve() for file in files)]:
         for item in _defined_in(path):
             if found.setdefault(item.id, item) is not item:
                 raise ValueError(
@@ -109,19 +109,25 @@ def _book_files() -> list[Path]:
 def _defined_in(path: Path) -> list[Exercise]:
     if not path.is_file():
         raise ValueError(f"There is no exercise file at {path}. Check the path.")
-    return _run(path.resolve(), path.read_bytes())
+    # An instructor's file is run every time, because the data that it reads may have changed.
+    run = _run_once if path.resolve().parent == EXERCISES else _run
+    return run(path.resolve(), path.read_bytes())
 
 
 @lru_cache(maxsize=128)
-def _run(path: Path, content: bytes) -> list[Exercise]:
+def _run_once(path: Path, content: bytes) -> list[Exercise]:
     """The content is part of the cache's key, so that a file is run again once it is edited."""
+    return _run(path, content)
+
+
+def _run(path: Path, content: bytes) -> list[Exercise]:
     if lost := lost_command(content.decode(errors="replace"), _strings):
         raise ValueError(
             f"{path.name}, line {lost[0]}: in plain quotes, {lost[1]} loses its backslash. Put an "
             f'r before the quotes, as in r"{lost[1]}" or rf"{lost[1]}".'
         )
     try:
-        with chdir(path.parent):
+        with working_in(path.parent):
             names = runpy.run_path(str(path), run_name=f"mahaedu_exercises_{path.stem}")
     except Exception as error:
         raise ValueError(locate(error, path)) from error

@@ -6,7 +6,7 @@ import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import zip_longest
 from typing import Any
 
@@ -15,6 +15,9 @@ from .markup import escape
 from .material import File
 from .question import Question
 
+#: A screen shows a table in full if it has no more rows or columns than this.
+MOST_SHOWN = 30
+_FIRST_SHOWN = 8
 _WORD = re.compile(r"(?<![\w^.])-?\d+(?:\.\d+)?(?:e[-+]\d+)?|(?<![\w\\])[^\W\d]\w*")
 
 
@@ -26,18 +29,41 @@ class Table:
     headings: tuple[str, ...]
     rows: tuple[tuple[str, ...], ...]
 
+    @property
+    def width(self) -> int:
+        """The number of columns."""
+        return max(map(len, [self.headings, *self.rows]))
+
     def markdown(self) -> str:
         """The name in bold, and then the values."""
         name = f"**{escape(self.name)}**"
         if not self.headings and len(self.rows) == 1:
             return f"{name}: {', '.join(escape(cell) or 'missing' for cell in self.rows[0])}"
-        width = max(map(len, [self.headings, *self.rows]))
-        headings = [*self.headings, *[""] * (width - len(self.headings))]
-        lines = [map(escape, headings), ["---:"] * width, *(map(escape, r) for r in self.rows)]
+        headings = [*self.headings, *[""] * (self.width - len(self.headings))]
+        lines = [map(escape, headings), ["---:"] * self.width, *(map(escape, r) for r in self.rows)]
         return f"{name}\n\n" + "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+    def preview(self) -> str:
+        """Markdown with a link to the CSV file. Of a large table it shows only the start."""
+        height, width = len(self.rows), self.width
+        if height * width == 1:
+            return self.markdown()
+        link = f"[{escape(self.file().name)}]({self.file().address})"
+        if max(height, width) <= MOST_SHOWN:
+            return f"{self.markdown()}\n\nDownload {link}."
+        rows, columns = (size if size <= MOST_SHOWN else _FIRST_SHOWN for size in (height, width))
+        start = Table(
+            self.name, self.headings[:columns], tuple(r[:columns] for r in self.rows[:rows])
+        )
+        whole = f"{width:,} values" if height == 1 else f"{height:,} rows and {width:,} columns"
+        return f"{start.markdown()}\n\nThat is only the start. Download {link} for all {whole}."
 
     def file(self) -> File:
         """The values as a CSV file."""
+        return self._file
+
+    @cached_property
+    def _file(self) -> File:
         text = io.StringIO()
         csv.writer(text, lineterminator="\n").writerows(filter(None, [self.headings, *self.rows]))
         # Without this mark Excel garbles accents.
@@ -60,15 +86,18 @@ def unshown(question: Question) -> list[Table]:
     return [table for table in tables(question.given) if not _is_shown(table, question)]
 
 
-@lru_cache(maxsize=64)
-def tables(source: str) -> tuple[Table, ...]:
+def tables(source: str) -> list[Table]:
     """A table for each value that a question's ``given`` defines. The source is read, never run."""
-    assignments = (node for node in ast.parse(source).body if isinstance(node, ast.Assign))
-    return tuple(
-        table
-        for node in assignments
-        for table in _tables(ast.unparse(node.targets[0]), _value(node.value))
-    )
+    return [table for line in source.split("\n") for table in _defined_by(line)]
+
+
+@lru_cache(maxsize=32)
+def _defined_by(line: str) -> tuple[Table, ...]:
+    """A table that a whole class shares is read once, though their other values differ."""
+    match ast.parse(line).body:
+        case [ast.Assign(targets=[ast.Name(id=name)], value=value)]:
+            return tuple(_tables(name, _value(value)))
+    return ()
 
 
 def file_as_table(file: File) -> Table | None:
@@ -114,15 +143,26 @@ def _value(node: ast.expr) -> Any:
         case ast.Dict(keys=keys, values=values):
             return {_text(_value(k)): _value(v) for k, v in zip(keys, values, strict=True) if k}
         case ast.Call(func=ast.Attribute(attr="DataFrame"), args=[data], keywords=keywords):
-            columns = [*(("", _value(k.value)) for k in keywords), *_value(data).items()]
-            rows = zip_longest(*(map(_text, column) for _, column in columns), fillvalue="")
-            return Table("", tuple(name for name, _ in columns), tuple(rows))
+            return _frame(keywords, _value(data))
+        case ast.Call(func=ast.Attribute(attr="Series"), args=[data], keywords=keywords):
+            return _frame(keywords, {"value": _value(data)})
         case ast.Call(args=[first, *_]):
             return _value(first)
         case ast.Constant(value=value):
             return "" if value is None else str(value)
     text = ast.unparse(node).replace("np.", "")
     return "" if text in ("nan", "pd.NaT") else text
+
+
+def _frame(keywords: list[ast.keyword], columns: dict[str, list[Any]]) -> Table:
+    """The only keyword is ``index``, whose labels come first, under its name if it has one."""
+    labels = []
+    for index in (keyword.value for keyword in keywords):
+        names = [_value(name.value) for name in getattr(index, "keywords", [])]
+        labels.append(("".join(map(_text, names)), _value(index)))
+    named = [*labels, *columns.items()]
+    rows = zip(*(map(_text, column) for _, column in named), strict=True)
+    return Table("", tuple(name for name, _ in named), tuple(rows))
 
 
 def _tables(name: str, value: Any) -> Iterator[Table]:

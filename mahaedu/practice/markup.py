@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import Any
 
-from .material import embedded, files_in
+from .material import described, embedded, files_in
 
 # Finds each piece of Markdown in which a dollar sign is no price, and then any other dollar sign.
 _INSIDE = r"(?: \\. | [^$\\\n] | \n(?!\s*\n) )+"
@@ -24,7 +24,7 @@ _DOLLARS = re.compile(
 # Finds the target of each link or picture, and passes over code.
 _TARGETS = re.compile(
     r"""
-    (`+).+?\1
+    (`{3,}).+?\1 | (`+)(?:(?!\n\s*\n).)+?\2
     | (?P<lead> \]\( \s* | ^[ >]*\[[^\]\n]+\]: \s* )
       (?: <(?P<bracketed>[^<>\n]+)> | (?P<bare> (?: [^\s()] | \([^\s()]*\) )+ ) )
     """,
@@ -37,10 +37,10 @@ class Markdown(str):
     """Text that a notebook typesets and a terminal prints."""
 
     def __repr__(self) -> str:
-        return str(self)
+        return described(str(self))
 
     def _repr_markdown_(self) -> str:
-        return for_jupyter(str(self))
+        return embedded(for_jupyter(str(self)))
 
 
 def dedent(text: str) -> str:
@@ -131,10 +131,16 @@ def _renderer() -> Any:
             tokens[index].attrs["download"] = file.name
         return self.renderToken(tokens, index, *rest)
 
+    def image(self: Any, tokens: Any, index: int, *rest: Any) -> Any:
+        # Dark lines on a transparent ground would vanish on a dark page.
+        tokens[index].attrs["style"] = "max-width: 100%; background: white"
+        return self.image(tokens, index, *rest)
+
     renderer = MarkdownIt("commonmark", {"html": False}).enable("table")
     renderer.use(dollarmath_plugin, double_inline=True, allow_labels=False)
     renderer.add_render_rule("math_inline", rule(r'<span class="math">\(%s\)</span>'))
     renderer.add_render_rule("link_open", link)
+    renderer.add_render_rule("image", image)
     for name in ("math_block", "math_inline_double"):
         renderer.add_render_rule(name, rule(r'<span class="math mahaedu-display">\[%s\]</span>'))
     return renderer

@@ -42,7 +42,6 @@ import hashlib
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import PurePosixPath
 from urllib.parse import quote, unquote
 
@@ -53,6 +52,7 @@ PICTURE_TYPES = {
     ".svg": "image/svg+xml",
 }
 ADDRESS = re.compile(r"mahaedu-file/([0-9a-f]{32})/([\w.%-]+)", re.ASCII)
+_LONG_LINE = 500
 
 # The content of every file that has been read or loaded, in base64, by its key. A key is a hash of
 # the content, so an entry is never wrong and never changes.
@@ -108,7 +108,7 @@ class File:
         """The content in base64."""
         return _CONTENTS[self.key]
 
-    @cached_property
+    @property
     def content(self) -> bytes:
         """The bytes of the file."""
         return base64.b64decode(self.encoded)
@@ -138,6 +138,27 @@ def relink(text: str, place: Callable[[File], str]) -> str:
 def embedded(text: str) -> str:
     """Markdown or HTML that holds its own files."""
     return relink(text, lambda file: file.data_uri)
+
+
+def described(text: str) -> str:
+    """Markdown for a terminal, which can only name its files."""
+    return relink(
+        text, lambda file: f"a picture of {file.size:,} bytes" if file.is_picture else file.name
+    )
+
+
+def set_aside(source: str) -> str:
+    """Code in which each long line, such as a table, has become a file. `put_back` undoes it."""
+    lines = source.split("\n")
+    return "\n".join(
+        File.of("given", line.encode()).address if len(line) > _LONG_LINE else line
+        for line in lines
+    )
+
+
+def put_back(source: str) -> str:
+    """The code that was given to `set_aside`."""
+    return relink(source, lambda file: file.content.decode())
 
 
 def stored(files: Iterable[File]) -> dict[str, str]:

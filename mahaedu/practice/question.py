@@ -17,7 +17,8 @@ from .checking.typed_answers import Reading, read
 from .markup import Markdown, for_jupyter
 from .parts import Mistake, Part
 
-RECORD_VERSION = 1
+# Version 2 added `files`. A question that has none is still stored as version 1.
+RECORD_VERSION = 2
 
 
 @dataclass(frozen=True, repr=False)
@@ -29,7 +30,7 @@ class Question:
     parts
         What is asked for, by letter: ``"a"``, ``"b"`` and so on.
     given
-        Python source that defines the prompt's data. It may be empty.
+        Python source that defines the question's data. It may be empty.
     link
         The page and section that treat it, relative to the root of the built book.
 
@@ -72,6 +73,13 @@ class Question:
         else:
             return ""
         return f"{page}, “{self.section}”" if self.section else page
+
+    @property
+    def data(self) -> str:
+        """Markdown for a screen that shows what is in ``given`` but not in the prompt, if any."""
+        from .given import unshown
+
+        return "\n\n".join(table.preview() for table in unshown(self))
 
     @property
     def answer(self) -> Any:
@@ -123,9 +131,10 @@ class Question:
         names = [item.name for item in fields(self) if item.compare]
         record = {name: deepcopy(getattr(self, name)) for name in names if name != "parts"}
         parts = {letter: asdict(part) for letter, part in self.parts.items()}
-        files = material.stored(material.files_in(*self._texts()))
-        record |= {"parts": parts} | ({"files": files} if files else {})
-        return {"version": RECORD_VERSION, **record}
+        record |= {"given": material.set_aside(self.given), "parts": parts}
+        if files := material.files_in(record["given"], *self._texts()):
+            return {"version": RECORD_VERSION, **record, "files": material.stored(files)}
+        return {"version": 1, **record}
 
     @classmethod
     def from_record(cls, record: Mapping[str, Any]) -> Self:
@@ -133,8 +142,9 @@ class Question:
         try:
             values = dict(record)
             version = values.pop("version")
-            if version == RECORD_VERSION:
+            if version in (1, RECORD_VERSION):
                 material.restore(values.pop("files", {}))
+                values["given"] = material.put_back(values.get("given", ""))
                 values["parts"] = {
                     letter: Part(**part | {"mistakes": [Mistake(**m) for m in part["mistakes"]]})
                     for letter, part in values["parts"].items()
@@ -156,9 +166,9 @@ class Question:
         prompt = self.parts[letter].prompt
         return f"**({letter})** {prompt}" if len(self.parts) > 1 else prompt
 
-    def markdown(self) -> str:
-        """The prompt and the parts, without the title, hints or solution."""
-        blocks = [self.prompt]
+    def markdown(self, data: str = "") -> str:
+        """The prompt, then any ``data``, and the parts, without the title, hints or solution."""
+        blocks = [self.prompt, data]
         for letter, part in self.parts.items():
             blocks.append(self.asked(letter))
             if part.options != part.labels:
@@ -171,10 +181,11 @@ class Question:
 
     @printable
     def __repr__(self) -> str:
-        return f"{self.title}\n\n{self.markdown()}{self._usage()}"
+        return material.described(f"{self.title}\n\n{self.markdown(self.data)}{self._usage()}")
 
     def _repr_markdown_(self) -> str:
-        return for_jupyter(f"**{self.title}**\n\n{self.markdown()}{self._usage()}")
+        text = f"**{self.title}**\n\n{self.markdown(self.data)}{self._usage()}"
+        return material.embedded(for_jupyter(text))
 
     def _repr_html_(self) -> str | None:
         from .page.exercise import exercise_html, html_is_typeset

@@ -7,6 +7,7 @@ import pytest
 import mahaedu as me
 from mahaedu._tools.content import BOOK
 from mahaedu.practice import Draw, Mistake, ask, define, load, table, to_html
+from tests.support.material import write_material
 
 
 def exercise_of(make_parts):
@@ -97,10 +98,11 @@ def test_the_manual_example_works_as_an_instructors_file(tmp_path, monkeypatch):
     first, usage, *others = re.findall(r"(?s)```python\n(.*?)```", manual)
     monkeypatch.chdir(tmp_path)
     file = tmp_path / "my_exercises.py"
+    write_material(tmp_path)
     file.write_text("\n\n".join([first, *others]), encoding="utf-8")
     exec(usage, {})
     own = [exercise for exercise in load(file).values() if exercise.file == file]
-    assert len(own) == 2
+    assert len(own) == 3
     for question in (exercise.draw(seed) for exercise in own for seed in range(20)):
         assert question.check(question.answer).correct
 

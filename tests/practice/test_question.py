@@ -169,8 +169,8 @@ def test_a_version_1_record_is_marked_as_it_was():
     assert question.check("2", "1.41").correct
     feedback = question.check("10", "3.16")
     assert (feedback.mistake, feedback.score) == ("euclidean", pytest.approx(1 / 3))
-    with pytest.raises(ValueError, match=r"version 2.*Upgrade"):
-        Question.from_record(record | {"version": 2})
+    with pytest.raises(ValueError, match=r"version 3.*Upgrade"):
+        Question.from_record(record | {"version": 3})
     with pytest.raises(ValueError, match="damaged"):
         Question.from_record(record | {"parts": 3})
 

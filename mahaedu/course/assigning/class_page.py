@@ -29,7 +29,8 @@ from mahaedu.practice.page.functions import in_page, starting_code
 from mahaedu.practice.parts import Part
 from mahaedu.practice.question import Question
 
-from .sealing import ITERATIONS, key_hash, link_key, seal
+from .pieces import Pieces
+from .sealing import ITERATIONS, key_hash, link_key, piece_key, seal, seal_pieces
 
 _STATIC = Path(__file__).parents[1] / "templates" / "class"
 _TEX_READER = ["startup.js", "core.js", "input/tex.js", "input/tex/extensions/boldsymbol.js"]
@@ -48,12 +49,14 @@ def page(
     record: Record,
     id_heading: str,
     notebooks: Mapping[str, str],
+    shared: Pieces,
     wheel: bytes,
     link: str,
     progress: Progress,
 ) -> ClassPage:
     """The page, given each notebook by its code, and the course's copy of mahaedu.
 
+    The notebooks' long pieces have been moved to ``shared``.
     ``id_heading`` names the roster's column of ids. It is empty if there is no roster. The single
     file offers the ``link`` to the hosted page, if there is one, on a device where it cannot run.
     """
@@ -62,7 +65,7 @@ def page(
     for version, question_set in enumerate(record.question_sets):
         questions = question_set.questions()
         functions += _functions(questions).values()
-        content = _content(record, question_set, questions, notebooks[question_set.code])
+        content = _content(record, question_set, questions, notebooks[question_set.code], shared)
         # With no roster, a version's number stands in for an id.
         contents[question_set.student or str(version)] = content
         progress("Writing the class page", len(contents), len(record.question_sets))
@@ -72,6 +75,7 @@ def page(
         "versions": versions,
         "keyHash": key_hash(record),
         "entries": seal(contents, link_key(record), progress),
+        "shared": seal_pieces(record, shared),
     }
     if any(item.written for item in record.items):
         data["mathJax"] = _encoded(_packed(_tex_reader()))
@@ -130,16 +134,24 @@ def _functions(questions: list[Question | None]) -> dict[str, Part]:
 
 
 def _content(
-    record: Record, question_set: QuestionSet, questions: list[Question | None], notebook: str
+    record: Record,
+    question_set: QuestionSet,
+    questions: list[Question | None],
+    notebook: str,
+    shared: Pieces,
 ) -> bytes:
     """All that one student gets."""
     public = [question and question.public() for question in questions]
     asked = zip(record.items, public, strict=True)
+    html = shared.taken_from(
+        render("class/questions.html", instructions=record.preface, asked=asked)
+    )
     content = {
         "name": question_set.file,
         "notebook": notebook,
         "file": blank_file(record.title, question_set.code, question_set.student, questions),
-        "questions": render("class/questions.html", instructions=record.preface, asked=asked),
+        "questions": html,
+        "shared": {label: piece_key(record, label) for label in shared.labels_in(html, notebook)},
         "functions": {at: _editor(part) for at, part in _functions(questions).items()},
     }
     return _packed(content)

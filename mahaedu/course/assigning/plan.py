@@ -76,7 +76,8 @@ class Item:
             Criterion(each["name"], tuple(Level(*level) for level in each["levels"]))
             for each in stored["rubric"]
         )
-        return cls(**stored | {"one_of": tuple(stored["one_of"]), "rubric": tuple(rubric)})
+        tuples: dict[str, Any] = {"one_of": tuple(stored["one_of"]), "rubric": tuple(rubric)}
+        return cls(**stored | tuples)
 
 
 def pools(items: Iterable[Item]) -> list[str]:

@@ -2,7 +2,9 @@
 
 import secrets
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 
@@ -19,6 +21,8 @@ from mahaedu.course.record import LMS_EXPORT, RECORD, UNFINISHED, QuestionSet, R
 from . import class_page, posting
 from .due import read_due
 from .enrolment import enrol
+from .limits import within_limits
+from .pieces import Pieces
 from .plan import Assignment, bank_of, pools, read_assignment
 
 
@@ -129,10 +133,18 @@ def assign(
         given = [Path(path) for path in (roster, assignment) if path and Path(path).is_file()]
         plan = replace(plan, book=plan.book or course_address(folder, site_folder))
         posting.check_site(site_folder, plan.book, folder, *given)
-    if not folder.exists():
-        bank_of(plan)  # A mistyped exercise should leave no folder behind.
+    is_new = not folder.exists()
     with files.locked(folder):
-        return _release(folder, plan, listed, versions or 1, site_folder, progress)
+        try:
+            return _release(folder, plan, listed, versions or 1, site_folder, progress)
+        except ValueError as error:
+            refusal = error
+    # A mistyped exercise or a missing picture should leave no folder behind.
+    if is_new and not (folder / UNFINISHED).exists():
+        with suppress(OSError):
+            (folder / ".lock").unlink(missing_ok=True)
+            folder.rmdir()
+    raise refusal
 
 
 def _release(
@@ -148,9 +160,8 @@ def _release(
     record = _updated(before, plan, listed, folder)
     posted = posting.place(site, folder, record) if site else None
     wanted = _wanted(record, versions)
-    record = replace(
-        record, question_sets=[*record.question_sets, *_drawn(record, plan, wanted, progress)]
-    )
+    question_sets = chain(record.question_sets, _drawn(record, plan, wanted, progress))
+    record = replace(record, question_sets=list(within_limits(record, question_sets)))
     files.write(folder / UNFINISHED, "")
     # The record goes first: no notebook may exist that cannot be graded.
     files.write(folder / RECORD, record.to_json(), private=True)
@@ -159,20 +170,21 @@ def _release(
     if not (folder / MARKS).exists():
         files.write(folder / MARKS, MarksFile().content())
 
-    texts = {
-        question_set.code: notebook_text(record, question_set)
-        for question_set in record.question_sets
-    }
-    edited = _write_notebooks(folder / "release", record, texts)
+    texts, shared, edited = {}, Pieces(), []
+    for question_set in record.question_sets:
+        path, text = folder / "release" / question_set.file, notebook_text(record, question_set)
+        if not _write_notebook(path, text.encode(), record):
+            edited.append(path)
+        texts[question_set.code] = shared.taken_from(text)
     wheel = build_wheel()
     id_heading, link = listed.id_heading if listed else "", posted.link if posted else ""
-    page = class_page.page(record, id_heading, texts, wheel, link, progress)
+    page = class_page.page(record, id_heading, texts, shared, wheel, link, progress)
     files.write(handout := folder / "class.html", page.single_file)
     if posted:
         posted.write(page.hosted, wheel)
     if not listed:
         members = {
-            question_set.file: texts[question_set.code].encode()
+            question_set.file: notebook_text(record, question_set).encode()
             for question_set in record.question_sets
         }
         files.write(folder / "class.zip", files.zipped(members | {WHEEL_NAME: wheel}))
@@ -188,7 +200,7 @@ def _release(
         handout,
         notebooks,
         len(wanted),
-        edited,
+        tuple(edited),
         tuple(record.left),
         renamed,
         page.note,
@@ -268,6 +280,8 @@ def _drawn(
     record: Record, plan: Assignment, wanted: list[tuple[str, str]], progress: Progress
 ) -> Iterator[QuestionSet]:
     bank = bank_of(plan) if wanted else {}
+    for name in (name for item in plan.items for name in item.one_of if wanted):
+        bank[name].draw()  # It may fall to nobody until a student joins late.
     for done, (student, file) in enumerate(wanted, start=1):
         # The position keeps a question set apart from one that once had the same id.
         whose = (lms.id_key(student), len(record.question_sets) + done)
@@ -281,16 +295,12 @@ def _drawn(
         progress("Drawing the questions", done, len(wanted))
 
 
-def _write_notebooks(folder: Path, record: Record, texts: dict[str, str]) -> tuple[Path, ...]:
-    """Write each notebook, except over one that someone has worked in. Return those."""
-    edited = []
-    for question_set in record.question_sets:
-        path, text = folder / question_set.file, texts[question_set.code].encode()
-        present = path.read_bytes() if path.exists() else None
-        if present == text:
-            continue
-        if present is None or is_as_issued(present, record):
-            files.write(path, text)
-        else:
-            edited.append(path)
-    return tuple(edited)
+def _write_notebook(path: Path, text: bytes, record: Record) -> bool:
+    """Write a notebook, or return False if someone has worked in the one that is there."""
+    present = path.read_bytes() if path.exists() else None
+    if present == text:
+        return True
+    if present is not None and not is_as_issued(present, record):
+        return False
+    files.write(path, text)
+    return True

@@ -8,6 +8,8 @@ it, and gets it from the end of the link, so a stranger cannot try out ids. The 
 
 import base64
 import hashlib
+import json
+import zlib
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 
@@ -30,6 +32,20 @@ def key_hash(record: Record) -> str:
     return hashlib.sha256(link_key(record).encode()).hexdigest()
 
 
+def piece_key(record: Record, label: str) -> tuple[str, str]:
+    """The public name of a shared piece, and the key that only the students who need it get."""
+    return record.derive("piece name", label)[:32], record.derive("piece key", label)
+
+
+def seal_pieces(record: Record, pieces: Mapping[str, str]) -> dict[str, str]:
+    """Each piece, encrypted and in base64, under its public name."""
+    sealed = {}
+    for label, piece in pieces.items():
+        name, key = piece_key(record, label)
+        sealed[name] = _encrypted(zlib.compress(json.dumps(piece).encode()), bytes.fromhex(key))
+    return dict(sorted(sealed.items()))
+
+
 def seal(contents: Mapping[str, bytes], salt: str, progress: Progress) -> dict[str, str]:
     """Each id's content, encrypted and in base64, under a label that does not show the id."""
 
@@ -38,11 +54,7 @@ def seal(contents: Mapping[str, bytes], salt: str, progress: Progress) -> dict[s
             "sha512", id_key(student_id).encode(), salt.encode(), ITERATIONS
         )
         key, label = stretched[:32], stretched[32:48]
-        content = contents[student_id]
-        # Taken from the content, the nonce repeats only when the message does.
-        nonce = hashlib.blake2b(content, key=key, digest_size=12).digest()
-        encrypted = nonce + AESGCM(key).encrypt(nonce, content, None)
-        return label.hex(), base64.b64encode(encrypted).decode("ascii")
+        return label.hex(), _encrypted(contents[student_id], key)
 
     entries = []
     with ThreadPoolExecutor() as pool:
@@ -50,3 +62,9 @@ def seal(contents: Mapping[str, bytes], salt: str, progress: Progress) -> dict[s
             entries.append(entry)
             progress("Encrypting the questions", len(entries), len(contents))
     return dict(sorted(entries))
+
+
+def _encrypted(content: bytes, key: bytes) -> str:
+    # Taken from the content, the nonce repeats only when the message does.
+    nonce = hashlib.blake2b(content, key=key, digest_size=12).digest()
+    return base64.b64encode(nonce + AESGCM(key).encrypt(nonce, content, None)).decode("ascii")

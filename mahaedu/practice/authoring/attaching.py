@@ -2,12 +2,15 @@
 
 import io
 import re
+import sys
 from collections.abc import Iterator
+from contextlib import chdir, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
+from mahaedu._tools.content import EXERCISES
 from mahaedu.practice.markup import escape, parsed, targets_replaced
 from mahaedu.practice.material import ADDRESS, File
 from mahaedu.practice.parts import Part
@@ -35,8 +38,6 @@ def picture(figure: Any, description: str) -> str:
     >>> picture(figure, "A line that rises and falls")[:43]
     '![A line that rises and falls](mahaedu-file'
     """
-    import matplotlib.pyplot as plt
-
     figure = getattr(figure, "figure", figure)
     if not hasattr(figure, "savefig"):
         raise ValueError(
@@ -45,9 +46,26 @@ def picture(figure: Any, description: str) -> str:
         )
     content = io.BytesIO()
     figure.savefig(content, format="png", bbox_inches="tight", metadata={"Software": None})
-    plt.close(figure)
     _check_size("The figure", content.tell())
     return f"![{escape(description)}]({File.picture('.png', content.getvalue()).address})"
+
+
+@contextmanager
+def working_in(folder: Path) -> Iterator[None]:
+    """Run an instructor's code with its paths starting from ``folder``, and close its figures.
+
+    A notebook would show a figure that was left open, even one that belongs to the solution.
+    """
+    if folder == EXERCISES:  # The book's exercises read no files, and other threads may.
+        yield
+        return
+    before = _open_figures()
+    try:
+        with chdir(folder):
+            yield
+    finally:
+        for number in _open_figures() - before:
+            sys.modules["matplotlib.pyplot"].close(number)
 
 
 def attached(text: str, folder: Path) -> str:
@@ -79,6 +97,11 @@ def with_material(question: Question, folder: Path) -> Question:
         hints=[attached(hint, folder) for hint in question.hints],
         working=attached(question.working, folder),
     )
+
+
+def _open_figures() -> set[int]:
+    pyplot = sys.modules.get("matplotlib.pyplot")
+    return set(pyplot.get_fignums()) if pyplot else set()
 
 
 def _local(text: str) -> Iterator[tuple[str, bool]]:

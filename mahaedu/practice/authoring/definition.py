@@ -3,7 +3,6 @@
 import re
 import traceback
 from collections.abc import Callable
-from contextlib import chdir
 from dataclasses import dataclass, replace
 from itertools import combinations
 from pathlib import Path
@@ -22,7 +21,7 @@ from mahaedu.practice.checking.typed_answers import read, shape_of
 from mahaedu.practice.parts import Part
 from mahaedu.practice.question import Question
 
-from .attaching import with_material
+from .attaching import with_material, working_in
 from .draw import Draw, Redraw
 
 MAX_ATTEMPTS = 1000
@@ -49,7 +48,7 @@ class Exercise:
     @property
     def folder(self) -> Path:
         """Where its paths start. For one defined in a notebook, that is the working folder."""
-        return self.file.resolve().parent if self.file.is_file() else Path.cwd()
+        return self.file.absolute().parent if self.file.is_file() else Path.cwd()
 
     @property
     def link(self) -> str:
@@ -71,7 +70,7 @@ class Exercise:
         folder = self.folder
         for _ in range(MAX_ATTEMPTS):
             try:
-                with chdir(folder):
+                with working_in(folder):
                     question = self.recipe(draw)
             except Redraw:
                 continue

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from mahaedu.practice.checking.grammar import MAX_DEPTH, MAX_LENGTH
-from mahaedu.practice.checking.running import plain
 
 
 def as_text(value: Any) -> str:
@@ -69,32 +68,6 @@ def without_residue(value: Any) -> Any:
     size = np.abs(floats)
     few_digits = np.frexp(floats)[0] * 2**16 % 1 == 0
     return np.where((size < 1e-14 * size.max()) | (few_digits & (size < 1e-11)), 0.0, floats)
-
-
-def as_source(values: Mapping[str, Any]) -> str:
-    """Python source that gives each name its value.
-
-    >>> print(as_source({"d": (3, 1), "rho": 0.5}))
-    import numpy as np
-    <BLANKLINE>
-    d = np.array([3, 1])
-    rho = 0.5
-    """
-
-    def literal(value: Any) -> str:
-        if hasattr(value, "columns"):
-            index = value.index.tolist()
-            labels = "" if index == list(range(len(index))) else f", index={index}"
-            return f"pd.DataFrame({value.to_dict('list')}{labels})"
-        if isinstance(value, Mapping):
-            return "{" + ", ".join(f"{key!r}: {literal(value[key])}" for key in value) + "}"
-        value = plain(value)
-        return f"np.array({value})" if isinstance(value, list) else repr(value)
-
-    body = "\n".join(f"{name} = {literal(value)}" for name, value in values.items())
-    modules = {"np.array(": "import numpy as np\n", "pd.DataFrame(": "import pandas as pd\n"}
-    imports = "".join(line for use, line in modules.items() if use in body)
-    return f"{imports}\n{body}".strip()
 
 
 def tex(value: Any) -> str:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from mahaedu.practice.markup import escape
+from mahaedu.practice.material import described, embedded
 
 from .typed_answers import Reading
 
@@ -79,7 +80,7 @@ class Feedback:
         return self.correct
 
     def __repr__(self) -> str:
-        return self.message
+        return described(self.message)
 
     def _repr_markdown_(self) -> str:
         signs = {"correct": "✓ ", "follow": "✓ ", "wrong": "✗ "}
@@ -87,4 +88,4 @@ class Feedback:
             f"{signs.get(mark.status, '')}{escape(mark.reading.message)} {mark.comment}"
             for mark in self.marks.values()
         ]
-        return "\n\n".join(self._lines(texts))
+        return embedded("\n\n".join(self._lines(texts)))

@@ -29,12 +29,15 @@ _IN_A_PAGE = re.compile(
     r'<script type="application/json">(.*?)</script>',
     re.DOTALL,
 )
+_FILE = re.compile(r'"data:[^"]+;base64,[^"]*"')
 _WORDING = re.compile(
     r'<div class="mahaedu-exercise" id="([^"]*)".*?</span>(.*?)</strong>'
     r'.*?(<form .*?)<div class="mx-actions"',
     re.DOTALL,
 )
-_NOT_WORDING = re.compile(r'<table.*?</table>|<(div|p) class="mx-rule">.*?</\1>', re.DOTALL)
+_NOT_WORDING = re.compile(
+    r'<table.*?</table>|<details>.*?</details>|<(div|p) class="mx-rule">.*?</\1>', re.DOTALL
+)
 
 TEMPLATES = Environment(
     loader=FileSystemLoader(STATIC),
@@ -57,6 +60,10 @@ def exercise_html(question: Question, another: Callable[[int], Question] | None)
             distinct.setdefault(_wording(variant), (variant, number))
     variants = [_variant(variant, number) for variant, number in distinct.values()]
     form = variants[0].pop("html")
+    # A picture that every variant shows is in the page once. exercise.js puts it back.
+    for other in variants[1:]:
+        for number, file in enumerate(_FILE.findall(form)):
+            other["html"] = other["html"].replace(file, f'"same-file:{number}"')
     return TEMPLATES.get_template("exercise.html").render(
         question=question, form=form, variants=variants, assets=assets()
     )
@@ -67,6 +74,9 @@ def variants_in(html: str) -> dict[str, list[dict[str, Any]]]:
     found = {}
     for id, form, data in _IN_A_PAGE.findall(html):
         first, *others = json.loads(data)
+        for variant in others:
+            for number, file in enumerate(_FILE.findall(form)):
+                variant["html"] = variant["html"].replace(f'"same-file:{number}"', file)
         found[id] = [first | {"html": form}, *others]
     return found
 
@@ -138,7 +148,7 @@ def _compact(text: str) -> str:
 def _wording(question: Question) -> str:
     """The same for two variants that differ only in the order of their options."""
     parts = [(part.prompt, sorted(part.options)) for part in question.parts.values()]
-    return repr((question.prompt, parts))
+    return repr((question.prompt, question.data, parts))
 
 
 def _editor(part: Part) -> dict[str, str]:

@@ -1,14 +1,19 @@
 """The cells that show exercises."""
 
 import ast
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from mahaedu import practice
+from mahaedu.practice import given, material
+from mahaedu.practice.markup import escape
 
 if TYPE_CHECKING:
     from nbformat import NotebookNode
+
+MOST_ROWS, MOST_COLUMNS = 100, 12
 
 
 @dataclass(frozen=True)
@@ -43,3 +48,26 @@ def call_in(cell: "NotebookNode") -> Call | None:
 def calls_in(notebook: "NotebookNode") -> list[Call]:
     """List the exercises of a page, in order."""
     return list(filter(None, map(call_in, notebook.cells)))
+
+
+def away_from_site(question: "practice.Question", *, has_python: bool) -> str:
+    """A question's Markdown for a PDF or a notebook, where nothing can be downloaded.
+
+    Its data is shown as tables, or else named. A reader who ``has_python`` gets ``given`` as code.
+    """
+    linked = [file for file in material.files_in(question.markdown()) if not file.is_picture]
+    tables = [] if has_python else given.unshown(question)
+    data = [
+        *(_shown(file.name, given.file_as_table(file)) for file in linked),
+        *(_shown(table.name, table) for table in tables),
+    ]
+    text = question.markdown("\n\n".join(data))
+    for file in linked:
+        text = re.sub(rf"\[([^\[\]]*)\]\({re.escape(file.address)}\)", r"\1", text)
+    return material.relink(text, lambda file: file.address if file.is_picture else "#")
+
+
+def _shown(name: str, table: given.Table | None) -> str:
+    if table and len(table.rows) <= MOST_ROWS and table.width <= MOST_COLUMNS:
+        return table.markdown()
+    return f"*Download {escape(name)} from this exercise on the book's site.*"

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from mahaedu.course.answers.submission import PICTURE
 
+from . import enclosed
+
 MAX_CELLS = 5_000
 MAX_SOURCE_CHARACTERS = 2_000_000
 
@@ -59,8 +61,9 @@ def _cell(
         if kind.startswith("image/")
     ]
     pictures = [*PICTURE.findall(text), *filter(PICTURE.fullmatch, pictures)]
+    text, pictures = enclosed.without_ours(text.replace("\r\n", "\n"), pictures)
     raised = any("ename" in output for output in outputs)
-    text = PICTURE.sub("picture", text).replace("\r\n", "\n")
+    text = PICTURE.sub(enclosed.PICTURE_IN_TEXT, text)
     turn = execution_count if isinstance(execution_count, int) else 0
     values = ("".join(output.get("data", {}).get("text/plain", "")) for output in outputs)
     errors = (str(output.get("ename", "")) for output in outputs)

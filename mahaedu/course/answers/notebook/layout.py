@@ -13,6 +13,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import mahaedu
 from mahaedu.course import upgrading
@@ -28,7 +29,14 @@ from mahaedu.course.answers.submission import as_results
 from mahaedu.course.files import points_text
 from mahaedu.practice.question import Question
 
-VERSION = 2
+from .enclosed import TITLE
+
+if TYPE_CHECKING:
+    from mahaedu.course.assigning.plan import Item
+
+VERSION = 3
+# Version 3 added `sheet.save_file`. A notebook without it still runs with an earlier mahaedu.
+VERSION_WITHOUT_FILES = 2
 
 # The text cells.
 
@@ -107,12 +115,13 @@ sheet = me.course.Sheet(
 SIGN = 'sheet.sign("")  # Type your student id between the quotes.'
 CHECK = "sheet.check()"
 
-SHEET_CALL = re.compile(r"\bsheet\.(?:answer|check|sign)\(")
+SHEET_CALL = re.compile(r"\bsheet\.(?:answer|check|sign|save_file)\(")
 ANSWER_CALL = re.compile(r"\bsheet\.answer\(\s*(\d{1,3})\b")
 ARGUMENT = re.compile(r"^[ \t]*([a-z])[ \t]*=(.*)$", re.MULTILINE)
 # A line of code that can hold no stray answer.
 OUR_CODE = re.compile(
     r"sheet\.answer\(\s*(?:\d+,)?|\d+,|\)|sheet\.check\(\)|sheet\.sign\(.*|[%!].*"
+    rf"|sheet\.save_file\(\)|{TITLE}(?:put|define) [\w ,]+\."
     r"|import [\w., ]+|from [\w.]+ import [\w, *]+"
 )
 _TYPED_LINE = re.compile(r'^[ \t]*[a-z]="[^"\n]*",?[ \t]*$', re.MULTILINE)
@@ -123,6 +132,14 @@ def answer_cell(number: int, question: Question) -> str:
     """The cell in which a question is answered."""
     blanks = (f"    {letter}={p.name or json.dumps('')},\n" for letter, p in question.parts.items())
     return f"sheet.answer(\n    {number},\n{''.join(blanks)})"
+
+
+def texts_of(
+    preface: str, items: Sequence["Item"], questions: Sequence[Question | None]
+) -> list[str]:
+    """The instructor's Markdown in a notebook: the preface, and then each question's text."""
+    asked = zip(items, questions, strict=True)
+    return [preface, *(question_text(q) if q else item.written for item, q in asked)]
 
 
 def data_cells(questions: Sequence[Question | None]) -> list[str]:
@@ -145,6 +162,11 @@ def data_cells(questions: Sequence[Question | None]) -> list[str]:
         _ASSIGNED.sub(lambda found, n=number: own_name(found[1], n), source)  # type: ignore[misc]
         for number, source in enumerate(sources, start=1)
     ]
+
+
+def defining(data: str) -> str:
+    """The title of one of the `data_cells`, for when it is folded."""
+    return f"{TITLE}define {', '.join(_ASSIGNED.findall(data))}."
 
 
 def stated_form(question: Question | None) -> Form:

@@ -19,7 +19,7 @@ from mahaedu.course.sandbox import program
 from mahaedu.practice.markup import escape, for_jupyter
 from mahaedu.practice.question import Question
 
-from . import layout
+from . import enclosed, layout
 from .cells import Cell
 
 if TYPE_CHECKING:  # A student's notebook need not import what reads rosters.
@@ -57,6 +57,8 @@ def issued_lines(record: Record, questions: Sequence[Question | None]) -> set[st
         texts += [layout.question_text(question), question.given]
         texts += [part.starter for part in question.parts.values()]
     texts += [for_jupyter(text) for text in texts]
+    names = enclosed.names_of(layout.texts_of(record.preface, record.items, questions))
+    texts = [enclosed.as_read(text, names) for text in texts]
     return {line.strip() for text in texts for line in text.split("\n")}
 
 

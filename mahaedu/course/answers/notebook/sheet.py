@@ -5,6 +5,7 @@ import io
 import os
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
+from urllib.parse import unquote
 
 from mahaedu.course.answers.any_file import read_file, read_submission
 from mahaedu.course.answers.checklist import (
@@ -22,7 +23,7 @@ from mahaedu.practice.checking.functions import same
 from mahaedu.practice.checking.typed_answers import read
 from mahaedu.practice.parts import Part
 
-from . import layout, session
+from . import enclosed, layout, session
 
 
 class Sheet:
@@ -44,6 +45,10 @@ class Sheet:
     def sign(self, student: str) -> None:
         """Say whose notebook this is, in a class with no roster."""
         print(f"This is the notebook of {student}." if student else "Your id is still blank.")
+
+    def save_file(self, name: str, packed: str) -> None:
+        """Put one of the assignment's data files beside the notebook."""
+        print(enclosed.save(Path(Path(unquote(name)).name), packed))
 
     def answer(self, question: int, /, **answers: object) -> None:
         """Give a question's answers by letter, typed or computed, and see how they are read.

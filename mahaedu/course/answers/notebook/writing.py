@@ -10,10 +10,12 @@ from mahaedu.course.record import QuestionSet, Record
 from mahaedu.practice.markup import escape, for_jupyter
 from mahaedu.practice.question import Question
 
-from . import layout
+from . import enclosed, layout
 from .saved_answers import read_notebook
 
 _Cells = list[tuple[str, str]]
+# A cell that defines this much data is folded away, under a title.
+_FOLDED_FROM = 2_000
 
 
 def notebook_text(record: Record, question_set: QuestionSet) -> str:
@@ -29,10 +31,14 @@ def notebook_text(record: Record, question_set: QuestionSet) -> str:
         layout.HOW.format(wheel=WHEEL_NAME),
     ]
     forms = (f"        {n}: {layout.stated_form(q)!r}," for n, q in enumerate(questions, start=1))
+    names = enclosed.names_of(layout.texts_of(record.preface, record.items, questions))
+    version = layout.VERSION if names else layout.VERSION_WITHOUT_FILES
     setup = layout.SETUP.format(
-        wheel=WHEEL_NAME, code=question_set.code, version=layout.VERSION, forms="\n".join(forms)
+        wheel=WHEEL_NAME, code=question_set.code, version=version, forms="\n".join(forms)
     )
     cells = [("markdown", "\n\n".join(filter(None, opening))), ("code", setup)]
+    if names:
+        cells.append(("code", enclosed.saving_cell(names)))
     if not question_set.student:
         cells.append(("code", layout.SIGN))
     asked = zip(record.items, questions, layout.data_cells(questions), strict=True)
@@ -41,7 +47,10 @@ def notebook_text(record: Record, question_set: QuestionSet) -> str:
             _drawn(number, item, question.public(), data) if question else _written(number, item)
         )
     cells += [("markdown", layout.LAST), ("code", layout.CHECK)]
-    stored = [_cell(position, *cell) for position, cell in enumerate(cells)]
+    stored = [
+        _cell(position, kind, enclosed.text_cell(source, names) if kind == "markdown" else source)
+        for position, (kind, source) in enumerate(cells)
+    ]
     metadata = {
         "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"},
         "language_info": {"name": "python"},
@@ -66,6 +75,8 @@ def is_as_issued(content: bytes, record: Record) -> bool:
 def _drawn(number: int, item: Item, question: Question, data: str) -> _Cells:
     heading = layout.question_heading(number, question.title, item.points)
     starters = (part.starter for part in question.parts.values())
+    if len(data) > _FOLDED_FROM:
+        data = f"{layout.defining(data)}\n{data}"
     return [
         ("markdown", f"{heading}\n\n{for_jupyter(layout.question_text(question))}"),
         *(("code", source) for source in (data, *starters) if source),
@@ -83,7 +94,10 @@ def _written(number: int, item: Item) -> _Cells:
 
 
 def _cell(position: int, kind: str, source: str) -> dict[str, object]:
-    cell: dict[str, object] = {"cell_type": kind, "id": f"cell-{position}", "metadata": {}}
+    metadata = {}
+    if source.startswith(enclosed.TITLE):
+        metadata = {"jupyter": {"source_hidden": True}, "cellView": "form"}
+    cell: dict[str, object] = {"cell_type": kind, "id": f"cell-{position}", "metadata": metadata}
     if kind == "code":
         cell |= {"execution_count": None, "outputs": []}
     return cell | {"source": source.splitlines(keepends=True)}

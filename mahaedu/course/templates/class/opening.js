@@ -67,5 +67,19 @@ export const unseal = (key, sealed) =>
 /** All that this id gets, or null. With no class list, give a version's number as the id. */
 export async function handoutOf(id) {
   const { key, label } = await stretched(id, await linkKey());
-  return data.entries[label] ? inflated(await unseal(key, decoded(data.entries[label]))) : null;
+  if (!data.entries[label]) return null;
+  return withPieces(await inflated(await unseal(key, decoded(data.entries[label]))));
+}
+
+/** Fill the gaps that pieces.py left where the class shares a picture or a table. */
+async function withPieces(handout) {
+  const pieces = {};
+  for (const [label, [name, secret]] of Object.entries(handout.shared)) {
+    const bytes = Uint8Array.from(secret.match(/../g), (pair) => parseInt(pair, 16));
+    const key = await crypto.subtle.importKey("raw", bytes, "AES-GCM", false, ["decrypt"]);
+    pieces[label] = await inflated(await unseal(key, decoded(data.shared[name])));
+  }
+  const filled = (text) =>
+    text.replace(/\ue001([0-9a-f]{32})/g, (gap, label) => pieces[label] ?? gap);
+  return { ...handout, questions: filled(handout.questions), notebook: filled(handout.notebook) };
 }
