@@ -200,9 +200,7 @@ def assign(
     ] = "",
     due: Annotated[
         str,
-        typer.Option(
-            metavar="DATE", help='When it is due: 2027-02-05 or "2027-02-05 17:00".'
-        ),
+        typer.Option(metavar="DATE", help='When it is due: 2027-02-05 or "2027-02-05 17:00".'),
     ] = "",
 ) -> None:
     """Give each student their own numbers, and write one page to post for the whole class."""
@@ -239,11 +237,15 @@ def check(
 
 @app.command(rich_help_panel="Courses")
 def grade(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder that assign wrote.")],
+    folder: Annotated[
+        Path, typer.Argument(metavar="DIR", help="The folder that assign or exam wrote.")
+    ],
     submissions: Annotated[
         list[Path],
         typer.Argument(
-            metavar="SUBMISSIONS...", help="What students handed in: folders, zips or single files."
+            metavar="SUBMISSIONS...",
+            help="What students handed in: folders, zips or single files. For a paper exam, the "
+            "filled-in answer sheet.",
         ),
     ],
     marks: Annotated[
@@ -292,7 +294,6 @@ def grade(
 ) -> None:
     """Grade a class: write the grades, each student's feedback and a class report."""
     from mahaedu import course
-    from mahaedu.publish.site.serve import PORT
 
     with _job() as progress:
         grades = course.grade(
@@ -305,7 +306,6 @@ def grade(
             solutions=solutions,
             trust_code=trust_code,
             seconds=seconds,
-            local_book=f"http://127.0.0.1:{PORT}",
             progress=progress,
         )
     typer.echo(grades)
@@ -348,6 +348,10 @@ def exam(
         ),
     ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for this exam.")],
+    roster: Annotated[
+        Path | None,
+        typer.Option(metavar="CSV", help="The class list, to give each student a row to mark."),
+    ] = None,
     versions: Annotated[
         int, typer.Option(metavar="N", help="How many papers, each with its own numbers.")
     ] = 1,
@@ -359,12 +363,18 @@ def exam(
         ),
     ] = None,
 ) -> None:
-    """Print the versions of an assignment as exam papers, each with its answer key."""
+    """Print the versions of an assignment as exam papers, with keys and a sheet for marking."""
     from mahaedu import course
 
     with _job() as progress:
         done = course.exam(
-            assignment, out, versions=versions, paper=paper, seed=seed, progress=progress
+            assignment,
+            out,
+            roster=roster,
+            versions=versions,
+            paper=paper,
+            seed=seed,
+            progress=progress,
         )
     typer.echo(done)
 

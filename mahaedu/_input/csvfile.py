@@ -85,7 +85,11 @@ class CsvText:
 
 
 def open_csv(
-    path: str | PathLike[str], *, is_header: IsHeader | None = None, sheet: str | None = None
+    path: str | PathLike[str],
+    *,
+    is_header: IsHeader | None = None,
+    sheet: str | None = None,
+    percentages: bool = False,
 ) -> CsvText:
     """Open a CSV file and find its separator, or open a sheet of an .xlsx workbook."""
     path = Path(path)
@@ -93,7 +97,8 @@ def open_csv(
     if path.suffix.lower() in (".xlsx", ".xlsm"):
         from .workbook import read_sheet
 
-        return CsvText(path.name, read_sheet(path, sheet, is_header, MAX_BYTES), ",", is_sheet=True)
+        text = read_sheet(path, sheet, is_header, MAX_BYTES, percentages)
+        return CsvText(path.name, text, ",", is_sheet=True)
     if sheet is not None:
         raise ValueError(f"{path.name} is not an .xlsx workbook, so leave out sheet=.")
     if "\0" in (text := read_text(path)):
@@ -106,8 +111,9 @@ def read_csv(path: str | PathLike[str], *, is_header: IsHeader | None = None) ->
     """Read the header and every row below it that is not empty.
 
     A caller who knows what names to expect passes ``is_header``, which says whether a row has them.
+    A workbook's cell that shows 10% is given so, as it would be in a CSV file.
     """
-    file = open_csv(path, is_header=is_header)
+    file = open_csv(path, is_header=is_header, percentages=True)
     rows = dict(file.rows(file.header_line(is_header)))
     width = max(map(filled_width, rows.values()))
     header, *body = (row[:width] + ("",) * (width - len(row)) for row in rows.values())

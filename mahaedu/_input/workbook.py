@@ -6,18 +6,25 @@ import io
 import unicodedata
 import warnings
 import zipfile
+from collections.abc import Callable
 from pathlib import Path
 from xml.etree.ElementTree import ParseError
 
 import openpyxl
+from openpyxl.cell import ReadOnlyCell
 
 from .header import IsHeader, filled_width
 from .wording import listing
 
 
-def read_sheet(path: Path, wanted: str | None, is_header: IsHeader | None, most_bytes: int) -> str:
-    """The sheet that is ``wanted``, or else the only one that holds a table."""
-    sheets = _sheets(path, most_bytes)
+def read_sheet(
+    path: Path, wanted: str | None, is_header: IsHeader | None, most_bytes: int, percentages: bool
+) -> str:
+    """The sheet that is ``wanted``, or else the only one that holds a table.
+
+    Excel stores 10% as 0.1. With ``percentages``, such a cell is given as 10%.
+    """
+    sheets = _sheets(path, most_bytes, _as_typed if percentages else _text)
     if wanted is None:
         known = [name for name in sheets if is_header and any(map(is_header, sheets[name]))]
         # A sheet of notes, such as "Read me", has one cell on each line.
@@ -36,7 +43,9 @@ def read_sheet(path: Path, wanted: str | None, is_header: IsHeader | None, most_
     return text.getvalue()
 
 
-def _sheets(path: Path, most_bytes: int) -> dict[str, list[list[str]]]:
+def _sheets(
+    path: Path, most_bytes: int, text: Callable[[ReadOnlyCell], str]
+) -> dict[str, list[list[str]]]:
     """The rows of each visible sheet, by its name. A formula gives its saved value."""
     try:
         with zipfile.ZipFile(path) as archive:
@@ -48,7 +57,7 @@ def _sheets(path: Path, most_bytes: int) -> dict[str, list[list[str]]]:
             for sheet in openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets:
                 if sheet.sheet_state == "visible":
                     sheet.reset_dimensions()  # some programs record the wrong size
-                    sheets[sheet.title] = [list(map(_text, row)) for row in sheet.iter_rows()]
+                    sheets[sheet.title] = [list(map(text, row)) for row in sheet.iter_rows()]
             return sheets
     except (zipfile.BadZipFile, KeyError, OSError, ParseError, ValueError) as error:
         raise ValueError(
@@ -57,7 +66,13 @@ def _sheets(path: Path, most_bytes: int) -> dict[str, list[list[str]]]:
         ) from None
 
 
-def _text(cell: openpyxl.cell.ReadOnlyCell) -> str:
+def _as_typed(cell: ReadOnlyCell) -> str:
+    if isinstance(cell.value, int | float) and "%" in (cell.number_format or ""):
+        return f"{100 * cell.value:.12g}%"
+    return _text(cell)
+
+
+def _text(cell: ReadOnlyCell) -> str:
     """A value in full, with the leading zeros that a format such as 000000 shows."""
     value = cell.value
     if isinstance(value, float) and value.is_integer():

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from mahaedu._tools.zips import zipped as zipped
 
-_NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?")
+_NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?%?")
 # Windows takes these for devices, whatever follows the dot.
 _RESERVED = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")

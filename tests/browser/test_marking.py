@@ -24,6 +24,7 @@ from tests.support.course import (
     rows,
     set_course,
 )
+from tests.support.marking import save
 
 CLASS = 60
 MARKUP = r"""<script>document.title = 'ran'</script> <img src=x> ![](https://example.org/x.png)
@@ -87,13 +88,6 @@ def mark_share(page):
         else:
             page.keyboard.type(str(points))
         page.keyboard.press("Enter")
-
-
-def save(page, folder):
-    with page.expect_download() as download:
-        page.keyboard.press("Control+s")
-    download.value.save_as(folder / download.value.suggested_filename)
-    return folder / download.value.suggested_filename
 
 
 @pytest.mark.slow

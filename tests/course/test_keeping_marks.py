@@ -221,7 +221,8 @@ def test_two_chosen_files_are_named_and_one_new_choice_settles_it(tmp_path):
 
 def test_the_report_counts_a_settled_doubt_as_marked_by_hand(tmp_path):
     def table():
-        page = (course / "report.html").read_text("utf-8").partition("</table>")[0]
+        page = (course / "report.html").read_text("utf-8").partition("<h2>Question 1")[2]
+        page = page.partition("</table>")[0]
         headings = re.findall('<th class="number">(.*?)</th>', page)
         return dict(
             zip(headings, re.findall(r'number">(\d+)<', page.partition("(b)")[2]), strict=True)

@@ -24,6 +24,14 @@ _QUESTIONS = {
     "units": 'exercise = "own-units"\npoints = 1',
     "norm": 'exercise = "own-norm"\npoints = 3',
     "written": 'written = "Why whiten?"\npoints = 2',
+    "pool": 'one_of = ["own-distance", "own-units"]\npoints = 2',
+    "rubric": """written = "Report on it."
+[[question.rubric]]
+criterion = "Method"
+levels = [[4, "Whitens with $S$."], [2, "Standardises."], [0, "Does neither."]]
+[[question.rubric]]
+criterion = "Limits"
+levels = [[0, "Names none."], [2, "Names <b>one</b>."]]""",
 }
 
 

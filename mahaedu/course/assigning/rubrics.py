@@ -1,13 +1,14 @@
 """A rubric: the criteria by which a written answer or a file is marked, each with its levels."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from string import ascii_lowercase
 from typing import Any, NamedTuple
 
 from mahaedu.course.files import points_text
 
-MAX_LEVELS = 9  # In the marking page, each level is chosen with one digit.
+MAX_LEVELS = 9  # In the marking page, each level is chosen with one letter.
 
 _EXAMPLE = 'levels = [[2, "Gives a reason"], [1, "Gives no reason"], [0, "Missing"]]'
 
@@ -35,6 +36,11 @@ class Criterion:
         """The level that has these points. A marker may also give points between two levels."""
         same = (level for level in self.levels if points_text(level.points) == points_text(points))
         return next(same, None)
+
+
+def lettered(rubric: Sequence[Criterion]) -> dict[str, Criterion]:
+    """The criteria by letter. Each is marked as one part of its question, such as 3(b)."""
+    return dict(zip(ascii_lowercase, rubric, strict=False))
 
 
 def read_rubric(tables: list[Any], where: str) -> tuple[Criterion, ...]:

@@ -1,61 +1,80 @@
-"""Print the versions of an assignment as exam papers, each with its key."""
+"""Set a paper exam: its papers, its keys, the sheet for marking it, and the record to grade by."""
 
 import hashlib
 import json
+import secrets
 from dataclasses import asdict, dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
+import mahaedu
 from mahaedu._input.wording import did_you_mean
 from mahaedu._tools.printing import find_browser
 from mahaedu._tools.progress import Progress, silent
-from mahaedu.course import files
+from mahaedu.course import files, lms, upgrading
+from mahaedu.course.answers.forms import CODE_PREFIX
+from mahaedu.course.assigning.enrolment import enrol
 from mahaedu.course.assigning.plan import Assignment, pools, read_assignment
+from mahaedu.course.record import LMS_EXPORT, RECORD, QuestionSet, Record
 from mahaedu.practice import Question
 
 from .booklets import print_booklets
-from .drawing import exam_versions, private_seed
+from .drawing import Version, exam_versions, private_seed
+from .sheet import SHEET, blank_sheet, columns
 
 MAX_VERSIONS = 200
-VERSION = 1
-RECORD = "exam.json"
+VERSION = 2
+PRINTED = "exam.json"
 PAPER_SIZES = ("a4", "letter")
 
 
 @dataclass(frozen=True, repr=False)
 class Exam:
-    """What :func:`exam` wrote: a paper and a key for each version, drawn with ``seed``."""
+    """What :func:`exam` wrote: a paper and a key for each version, drawn with ``seed``.
+
+    ``sheet`` is for the markers. ``notes`` say if it was left alone, and what it then lacks.
+    """
 
     papers: tuple[Path, ...]
     keys: tuple[Path, ...]
     seed: str
+    sheet: Path
+    notes: tuple[str, ...] = ()
 
     def __repr__(self) -> str:
-        return (
-            f"Papers to print, in {self.papers[0].parent}: {len(self.papers)}.\n"
-            f"Their answer keys are in {self.keys[0].parent}. Keep those private.\n"
-            f"On another computer, --seed {self.seed} gives the same papers."
-        )
+        folder = self.sheet.parent
+        lines = [
+            f"Papers to print, in {self.papers[0].parent}: {len(self.papers)}.",
+            f"Their answer keys are in {self.keys[0].parent}. Keep those private.",
+            f"On another computer, --seed {self.seed} gives the same papers.",
+            f"To mark it, fill in {self.sheet} and run: mahaedu grade {folder} {self.sheet}",
+        ]
+        return "\n".join([*lines, *self.notes])
 
 
 @dataclass(frozen=True)
 class _Printed:
-    """What an exam's folder remembers, so that a key always fits the paper that was sat.
+    """The content of :data:`PRINTED`. The questions themselves are in the course record.
 
-    ``versions`` holds each version's questions as they were drawn, with None for a written one.
-    ``files`` holds, for each file, the hashes of what we have written there.
+    ``files`` holds, for each file, the hashes of what we have written there. ``unrecorded`` holds
+    the versions of an exam that has no course record yet, with None for a written question.
     """
 
     seed: str
     exercises: list[str]
-    versions: list[list[dict[str, Any] | None]] = field(default_factory=list)
     files: dict[str, list[str]] = field(default_factory=dict)
+    unrecorded: list[list[dict[str, Any] | None]] = field(default_factory=list)
+
+    def is_edited(self, folder: Path, name: str) -> bool:
+        """Whether a file is there, and is not as we wrote it."""
+        path = folder / name
+        return path.exists() and _hash(path.read_bytes()) not in self.files.get(name, [])
 
     @classmethod
     def load(cls, path: Path) -> Self:
         try:
-            stored = json.loads(path.read_text(encoding="utf-8"))
+            stored = upgrading.exam(json.loads(path.read_text(encoding="utf-8")))
             if stored.pop("version") == VERSION:
                 return cls(**stored)
         except (AttributeError, KeyError, TypeError, ValueError):
@@ -67,19 +86,23 @@ def exam(
     assignment: str | PathLike[str],
     out: str | PathLike[str],
     *,
+    roster: str | PathLike[str] | None = None,
     versions: int = 1,
     paper: str = "a4",
     seed: str | None = None,
     progress: Progress = silent,
 ) -> Exam:
-    """Write each version's paper and key as PDFs. Running it again changes no numbers.
+    """Write the papers, their keys and the answer sheet. Running it again changes no numbers.
 
     Parameters
     ----------
     assignment : path or str
         A TOML file, or the name of a ready assignment.
     out : path
-        The folder for this exam. It gets ``papers/`` and ``keys/``.
+        The folder for this exam. It gets ``papers/``, ``keys/`` and ``answers.xlsx``.
+    roster : path, optional
+        A list of ids, names and emails, or a course system's export. Each student gets a row in
+        the answer sheet. Without one, the folder keeps the students that it has.
     versions : int
         How many papers with different numbers. Versions that the folder has already are kept.
     paper : {"a4", "letter"}
@@ -101,50 +124,120 @@ def exam(
     folder, plan = Path(out), read_assignment(Path(assignment))
     if folder.is_file():
         raise ValueError(f"{folder} is a file. Give a folder.")
-    record = _remembered(folder, plan, seed)
-    numbers = range(1, max(versions, len(record.versions)) + 1)
+    listed = None if roster is None else lms.read_roster(Path(roster))
+    printed, before = _remembered(folder, plan, seed)
+    earlier = [version.questions() for version in before.question_sets] or [
+        [Question.from_record(q) if q else None for q in version] for version in printed.unrecorded
+    ]
+    numbers = range(1, max(versions, len(earlier)) + 1)
     papers = [f"papers/version-{number}.pdf" for number in numbers]
     keys = [f"keys/key-{number}.pdf" for number in numbers]
-    _check_untouched(folder, record, papers + keys)
+    for name in (name for name in papers + keys if printed.is_edited(folder, name)):
+        raise ValueError(
+            f"{folder / name} has been edited, or is not this exam's. Move it, or give a new "
+            "folder."
+        )
     find_browser()
 
-    earlier = [[Question.from_record(q) if q else None for q in v] for v in record.versions]
-    drawn = exam_versions(plan, record.seed, earlier, len(numbers), progress)
-    record = replace(record, versions=[[q.to_record() if q else None for q in v] for v in drawn])
+    drawn = exam_versions(plan, printed.seed, earlier, len(numbers), progress)
+    record = _updated(before, plan, listed, drawn)
     progress("Printing", 0, 1)
-    booklets = print_booklets(plan, drawn, record.seed, paper.lower())
-    pdfs = dict(zip(papers + keys, booklets, strict=True))
-    # The record goes first, and knows the old files too, so that a stopped run can be repeated.
-    hashes = {name: sorted({*record.files.get(name, []), _hash(pdf)}) for name, pdf in pdfs.items()}
-    stored = {"version": VERSION, **asdict(replace(record, files=hashes))}
-    files.write(folder / RECORD, json.dumps(stored), private=True)
-    for name, pdf in pdfs.items():
-        files.write(folder / name, pdf, private=name in keys)
+    booklets = print_booklets(plan, drawn, printed.seed, paper.lower())
+    made = dict(zip(papers + keys, booklets, strict=True))
+    with files.locked(folder):
+        is_filled_in = printed.is_edited(folder, SHEET)
+        made |= {} if is_filled_in else {SHEET: blank_sheet(record)}
+        _write(folder, printed, record, made)
+        if listed and listed.is_export:
+            files.write(folder / LMS_EXPORT, listed.to_csv())
     progress("Printing", 1, 1)
-    return Exam(tuple(folder / n for n in papers), tuple(folder / n for n in keys), record.seed)
+    return Exam(
+        tuple(folder / name for name in papers),
+        tuple(folder / name for name in keys),
+        printed.seed,
+        folder / SHEET,
+        _on_kept_sheet(before, record) if is_filled_in else (),
+    )
 
 
-def _remembered(folder: Path, plan: Assignment, seed: str | None) -> _Printed:
-    exercises = pools(plan.items)
-    if not (folder / RECORD).exists():
-        return _Printed(seed or private_seed(plan), exercises)
-    record = _Printed.load(folder / RECORD)
-    if record.exercises != exercises or seed not in (None, record.seed):
-        other = "other questions" if record.exercises != exercises else "another seed"
+def _remembered(folder: Path, plan: Assignment, seed: str | None) -> tuple[_Printed, Record]:
+    """What the folder holds of this exam. A new exam gets a record with nothing in it."""
+    before = Record(plan.title, list(plan.items), secrets.token_hex(32), on_paper=True)
+    if (folder / RECORD).exists():
+        before = Record.load(folder)
+    if not before.on_paper:
+        raise ValueError(f"{folder} holds an assignment that is not on paper. Give a new folder.")
+    printed = _Printed(seed or private_seed(plan), pools(before.items))
+    if (folder / PRINTED).exists():
+        printed = _Printed.load(folder / PRINTED)
+    if not (before.question_sets or printed.unrecorded) and any((folder / "papers").glob("*.pdf")):
+        raise ValueError(
+            f"{folder} has papers, but not the {RECORD} that holds their answers. Restore "
+            f"{RECORD} from your backup, or give a new folder."
+        )
+    if printed.exercises != pools(plan.items) or seed not in (None, printed.seed):
+        other = "other questions" if printed.exercises != pools(plan.items) else "another seed"
         raise ValueError(
             f"{folder} holds an exam with {other}, which students may have sat. Points and wording "
             "may change; for other questions or numbers, give a new folder."
         )
-    return record
+    return printed, before
 
 
-def _check_untouched(folder: Path, record: _Printed, names: list[str]) -> None:
-    for name in names:
-        path = folder / name
-        if path.exists() and _hash(path.read_bytes()) not in record.files.get(name, []):
-            raise ValueError(
-                f"{path} has been edited, or is not this exam's. Move it, or give a new folder."
-            )
+def _updated(
+    before: Record, plan: Assignment, listed: lms.Roster | None, drawn: list[Version]
+) -> Record:
+    """The record with today's wording, points and students, and a question set for each version."""
+    record = before
+    if listed:
+        enrolment = enrol(before.students, listed)
+        record = replace(
+            before, system=listed.system, students=enrolment.students, left=enrolment.left
+        )
+    new = [
+        QuestionSet(
+            CODE_PREFIX + record.derive("copy", number)[:16],
+            student="",
+            file=f"version-{number}.pdf",
+            frozen=[question.to_record() if question else None for question in version],
+            library=mahaedu.__version__,
+        )
+        for number, version in enumerate(drawn, start=1)
+        if number > len(before.question_sets)
+    ]
+    return replace(
+        record,
+        title=plan.title,
+        items=list(plan.items),
+        instructions=plan.instructions,
+        book=plan.book,
+        source=plan.source,
+        question_sets=[*before.question_sets, *new],
+    )
+
+
+def _write(folder: Path, printed: _Printed, record: Record, made: dict[str, bytes]) -> None:
+    """The records go first, and know the old files too, so that a stopped run can be repeated."""
+    hashes = {name: sorted({*printed.files.get(name, []), _hash(made[name])}) for name in made}
+    printed = replace(printed, files=printed.files | hashes, unrecorded=[])
+    files.write(folder / RECORD, record.to_json(), private=True)
+    files.write(folder / PRINTED, json.dumps({"version": VERSION, **asdict(printed)}), private=True)
+    for name, content in made.items():
+        files.write(folder / name, content, private=name.startswith("keys/"))
+
+
+def _on_kept_sheet(before: Record, record: Record) -> tuple[str, ...]:
+    def parts(each: Record) -> list[str]:
+        return [heading.partition(" (")[0] for heading in columns(each)]
+
+    notes = [f"{SHEET} has been edited, so it was left as it is."]
+    known = {student.id for student in before.students}
+    if joined := [student.id for student in record.students if student.id not in known]:
+        notes.append(f"Check that it has a row for each of these: {files.some(joined)}.")
+    had = parts(before)
+    if added := [heading for heading in parts(record) if heading not in had]:
+        notes.append(f"Check that it has these columns: {files.some(added)}.")
+    return tuple(notes)
 
 
 def _hash(content: bytes) -> str:

@@ -12,12 +12,14 @@ from pathlib import Path
 
 from mahaedu._tools.progress import Progress, silent
 from mahaedu.course import files, lms
+from mahaedu.course.address import course_address
 from mahaedu.course.record import LMS_EXPORT, Record
 from mahaedu.course.sandbox.parent import DEFAULT_SECONDS, Sandbox, bubblewrap, compile_libraries
 
 from . import statuses
+from .intake.answer_sheets import read_sheets
 from .intake.entries import Entry, sort_by_student
-from .intake.inbox import Received, receive
+from .intake.inbox import CLUTTER, Received, receive
 from .intake.selection import Selection, select
 from .marks.decisions import Decisions
 from .marks.marks_folder import MarksFolder
@@ -27,6 +29,7 @@ from .output.marking_page import cards_by_tab, deal, marking_page
 from .output.report import report_page
 from .output.results_file import write_results
 from .scores.functions import Runner
+from .scores.lateness import why_late
 from .scores.scoring import score
 from .scores.settling import Result, settle, sums_under_totals
 
@@ -34,6 +37,10 @@ File = str | PathLike[str]
 
 _WITH_SOLUTIONS = "The feedback includes the worked solutions."
 _WITHOUT_SOLUTIONS = "The feedback has no worked solutions. To add them, use --solutions."
+_NO_LINKS = (
+    "The feedback names the sections to reread, but cannot link to them. For links, put a line "
+    'such as book = "https://example.edu/stat301" in course.toml, beside the assignments\' folders.'
+)
 
 
 @dataclass(frozen=True, repr=False)
@@ -60,7 +67,6 @@ def grade(
     rerun: bool | None = None,
     trust_code: bool = False,
     seconds: int = DEFAULT_SECONDS,
-    local_book: str = "",
     progress: Progress = silent,
 ) -> Grades:
     """Grade what was handed in, and write the grades, the feedback and the marking page.
@@ -68,9 +74,10 @@ def grade(
     Parameters
     ----------
     folder : path
-        The course folder that :func:`assign` wrote.
+        The course folder that :func:`assign` or :func:`exam` wrote.
     *submissions : path
-        Folders, a course system's zips, or single notebooks and files from the class page.
+        Folders, a course system's zips, or single notebooks and files from the class page. For a
+        paper exam, the filled-in answer sheets.
     marks : sequence of path
         Marks files to read besides those in the course folder whose names start with "marks".
     export : path, optional
@@ -86,8 +93,6 @@ def grade(
         Where a function has to be run and there is no sandbox, run it without one.
     seconds : int
         CPU seconds for each function that is run.
-    local_book : str
-        Where ``mahaedu book`` shows the book. Links lead there if the assignment names no other.
     progress : callable, optional
         Called with a stage's name, the steps done and the steps in all.
     """
@@ -95,14 +100,18 @@ def grade(
         raise ValueError(f"Allow each function at least 1 second, not {seconds}.")
     folder, sources = Path(folder), [Path(source) for source in submissions]
     Record.require(folder)
-    _check_sources(folder, sources)
     with files.locked(folder), tempfile.TemporaryDirectory() as store:
         record, memory = Record.load(folder), Memory.load(folder)
         marks_read = MarksFolder(folder, [Path(path) for path in marks], record, memory.marks)
         listed = Path(export) if export else folder / LMS_EXPORT
         roster = lms.read_export(listed) if export or listed.exists() else None
         students = lms.align(record.students, roster)
-        received = _receive_all(sources, record, Path(store), len(students), progress)
+        book = record.book or course_address(folder)
+        if record.on_paper:
+            received = read_sheets(sources, record)
+        else:
+            _check_sources(folder, sources)
+            received = _receive_all(sources, record, Path(store), len(students), progress)
         system = roster.system if roster else record.system
         entries, unused = sort_by_student(received, record, students, system)
 
@@ -111,10 +120,11 @@ def grade(
         selections = [select(entry, record, decisions) for entry in entries]
         runner = _runner(selections, memory, rerun=rerun, trust_code=trust_code, seconds=seconds)
         scored = _score_all(entries, selections, record, runner, progress)
-        results = [
-            settle(result, entry, record, decisions, memory.totals)
-            for result, entry in zip(scored, entries, strict=True)
-        ]
+        listed_late = lms.late_numbers(roster)
+        results = []
+        for result, entry in zip(scored, entries, strict=True):
+            late = why_late(entry, result.decisions, record.due, listed_late)
+            results.append(settle(result, entry, record, decisions, memory.totals, late))
 
         tabs = cards_by_tab(results)
         memory = replace(
@@ -125,6 +135,7 @@ def grade(
             tickets=deal(tabs, memory.tickets),
         )
         memory, said = _save_marks(folder, marks_read, decisions, results, memory)
+        said += advice.on_lateness(results, record.due, _untimed(entries, results, listed_late))
         said += advice.on_results(results, returning.graded_before(folder), folder)
 
         returning.remove_uploads(folder)
@@ -132,7 +143,6 @@ def grade(
         returning.write_grades(folder, record, results)
         write_results(folder, record, results)
         remarks += returning.write_files(folder, entries, results, unused)
-        book = record.book or local_book
         graded = returning.write_feedback(
             folder, record, entries, results, book=book, solutions=solutions, progress=progress
         )
@@ -155,6 +165,7 @@ def grade(
             f"Students' photos and PDFs are in {pictures.FOLDER}. If you send marking.html to "
             "another marker, send that folder too."
         )
+    remarks += [] if book else [_NO_LINKS]
     remarks += [*uploads.remarks, _WITH_SOLUTIONS if solutions else _WITHOUT_SOLUTIONS]
     told = filter(None, [*remarks, *said, uploads.refusal])
     return Grades(tuple(results), tuple(folder / name for name in written), tuple(told))
@@ -182,8 +193,19 @@ def _save_marks(
     )
     marks.keep_removed()
     memory.save(folder)
-    marks.save(rows, [request for result in results for request in result.requests])
+    offered = (r.lateness.decision for r in results if r.lateness and r.lateness.is_open)
+    marks.save(rows, [*(request for result in results for request in result.requests), *offered])
     return memory, said
+
+
+def _untimed(entries: Sequence[Entry], results: Sequence[Result], listed: set[str]) -> list[str]:
+    """The ids of those whose work came with nothing to say whether it was late."""
+    return [
+        entry.student.id
+        for entry, result in zip(entries, results, strict=True)
+        if result.outcomes and not (result.lateness or result.total or result.percent_off)
+        if not (entry.sender and (entry.sender.is_timed or listed))
+    ]
 
 
 def _check_sources(folder: Path, sources: Sequence[Path]) -> None:
@@ -211,7 +233,9 @@ def _receive_all(
         received.append(file)
         progress("Reading", len(received), max(len(received), expected))
     where = " or ".join(map(str, sources))
-    if not any(file.submission.holds_answers for file in received):
+    wants_files = any(item.upload for item in record.items)
+    usable = (file.submission for file in received if file.submission.problem != CLUTTER)
+    if not any(submission.holds_answers or wants_files for submission in usable):
         raise ValueError(f"There is no notebook or file from the class page in {where}.")
     codes = {file.submission.code for file in received} - {""}
     if codes and not any(map(record.set_named, codes)):
@@ -272,14 +296,14 @@ def _score_all(
 def _score(entry: Entry, selection: Selection, record: Record, runner: Runner) -> Result:
     """One student's result before the instructor's marks. It raises nothing."""
     notes = list(dict.fromkeys(filter(None, [selection.note, *entry.notes])))
-    if entry.sender and entry.sender.late:
-        notes.append(f"{entry.sender.system.title()} marks it late.")
     if entry.files and entry.student.id in record.left:
         notes.append("No longer on the roster.")
     result = Result(entry.student, selection.status, notes=notes, decisions=selection.decisions)
     if selection.submission is None or selection.question_set is None:
         return replace(result, requests=selection.decisions, candidates=selection.candidates)
-    result = replace(result, file=selection.submission.path)
+    question_set = selection.question_set
+    version = None if question_set.student else record.question_sets.index(question_set) + 1
+    result = replace(result, file=selection.submission.path, version=version)
     try:
         return replace(
             result,

@@ -5,10 +5,10 @@ names below: read the class, tell who sent each file, and make the files that go
 """
 
 from .names import Student, column, id_key
-from .origins import REPLACED, Origin, Sent, who_sent
+from .origins import REPLACED, Origin, Sent, sender_of, who_sent
 from .roster import MAX_STUDENTS, read_export, read_roster
 from .system import Graded, Roster, Sender
-from .uploads import UPLOAD_NAMES, Uploads, align, to_upload
+from .uploads import UPLOAD_NAMES, Uploads, align, late_numbers, to_upload
 
 __all__ = [
     "MAX_STUDENTS",
@@ -24,8 +24,10 @@ __all__ = [
     "align",
     "column",
     "id_key",
+    "late_numbers",
     "read_export",
     "read_roster",
+    "sender_of",
     "to_upload",
     "who_sent",
 ]

@@ -59,7 +59,7 @@ class Canvas(System):
         titles = {i: m[1] for i, cell in enumerate(header) if (m := _ASSIGNMENT.fullmatch(cell))}
         ours = self.find_column(export, title, titles)
         out_of = self.out_of(export, next((row[ours] for row in rows if _is_points_row(row)), ""))
-        kept = {name: i for name in _IDENTITY if (i := column(header, squeeze(name))) is not None}
+        kept = _identity(header)
         filled = [
             [*kept, header[ours]],
             ["    Points Possible", *[""] * (len(kept) - 1), points_text(out_of)],
@@ -75,6 +75,12 @@ class Canvas(System):
         remarks = [f"Excused in Canvas, and so left out: {some(excused)}."] if excused else []
         return Filled(filled, scaling(maximum, out_of) + remarks)
 
+    def excuse(self, export: Roster, filled: Filled, excused: Sequence[int]) -> Filled:
+        """Canvas reads EX in place of a score."""
+        kept, rows = _identity(export.table.header).values(), export.table.rows
+        added = [[*(rows[position][i] for i in kept), "EX"] for position in excused]
+        return filled._replace(rows=filled.rows + added)
+
     def feedback(self, pages: Sequence[tuple[Sender, Student, str]]) -> dict[str, str]:
         """Canvas hands a file to the student under the name of the one that they sent."""
         members = {}
@@ -84,6 +90,11 @@ class Canvas(System):
             else:
                 members[f"{sender.prefix}feedback.html"] = _RENAME + page
         return members
+
+
+def _identity(header: Sequence[str]) -> dict[str, int]:
+    """The positions of the columns that say who a student is."""
+    return {name: i for name in _IDENTITY if (i := column(header, squeeze(name))) is not None}
 
 
 def _is_points_row(row: tuple[str, ...]) -> bool:

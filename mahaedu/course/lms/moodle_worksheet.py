@@ -89,6 +89,15 @@ class Worksheet(Gradebook):
             return {}
         return {who: numbered[sent_as] for who, sent_as in sent.items() if sent_as in numbered}
 
+    def late_numbers(self, export: Roster) -> set[str]:
+        """In English, the status reads as in "Submitted for grading - 1 day 2 hours late"."""
+        statuses = columns(export.table.header, "status")
+        return {
+            student.lms_id
+            for position, student in export.students.items()
+            if any(re.search(r"\blate\b", export.table.rows[position][i]) for i in statuses)
+        }
+
     def fill(
         self, export: Roster, title: str, maximum: float, scores: Mapping[int, float]
     ) -> Filled:

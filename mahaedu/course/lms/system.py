@@ -72,6 +72,27 @@ class Sender:
     attempt: str = ""
     logins: tuple[str, ...] = ()
 
+    @property
+    def is_timed(self) -> bool:
+        """Whether the path would show it if the work were late."""
+        return self.system == "canvas" or bool(self.attempt)
+
+    def why_late(self, due: str) -> str:
+        """How the path shows that the work was late, if it does. Seconds do not count.
+
+        A path has no time zone, so ``due`` is taken to be in the course system's.
+
+        >>> sent = Sender("blackboard", "", "", "", attempt="2027-02-05-17-01-09")
+        >>> sent.why_late("2027-02-05T17:00:00"), sent.why_late("2027-02-05T17:01:00")
+        ('Blackboard received it late, on 2027-02-05 at 17:01.', '')
+        """
+        if self.late:
+            return f"{self.system.title()} marks it late."
+        received, limit = (re.findall(r"\d+", time)[:5] for time in (self.attempt, due))
+        if not limit or received <= limit:
+            return ""
+        return "{} received it late, on {}-{}-{} at {}:{}.".format(self.system.title(), *received)
+
 
 class Graded(NamedTuple):
     """One student, their final score if they have one, who sent their work, and their feedback.
@@ -84,6 +105,7 @@ class Graded(NamedTuple):
     sender: Sender | None = None
     page: str = ""
     is_corrected: bool = False
+    is_excused: bool = False
 
 
 class Layout(NamedTuple):
@@ -154,6 +176,18 @@ class System(ABC):
         ``corrected`` has the positions that `fill` was given, in order. Most systems need nothing.
         """
         return filled
+
+    def excuse(self, export: Roster, filled: Filled, excused: Sequence[int]) -> Filled:
+        """The rows, with these positions excused. Most systems' imports have no way to say so."""
+        remark = (
+            f"{self.maker.title()}'s import cannot excuse a student, so do that there by hand, and "
+            f"remove any score: {', '.join(export.students[position].id for position in excused)}."
+        )
+        return filled._replace(remarks=[*filled.remarks, remark])
+
+    def late_numbers(self, export: Roster) -> set[str]:
+        """The ``lms_id`` of each student whose work the export itself calls late."""
+        return set()
 
     def rows_by_download(self, export: Roster, graded: Sequence[Graded]) -> dict[str, int]:
         """By id, the rows of the export that only the names in the download can tell."""

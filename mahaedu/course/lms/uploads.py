@@ -52,6 +52,11 @@ def align(students: Sequence[Student], export: Roster | None) -> list[Student]:
     ]
 
 
+def late_numbers(export: Roster | None) -> set[str]:
+    """The course system's number for each student whose work its export calls late."""
+    return SYSTEMS[export.system].late_numbers(export) if export else set()
+
+
 def to_upload(
     export: Roster | None, title: str, maximum: float, graded: Sequence[Graded]
 ) -> Uploads:
@@ -80,7 +85,7 @@ def to_upload(
 
 def _feedback_zips(graded: Sequence[Graded]) -> dict[str, bytes]:
     pages = defaultdict(list)
-    for student, _, sender, page, _ in graded:
+    for student, _, sender, page, *_ in graded:
         if sender and page and SYSTEMS[sender.system].feedback_name:
             pages[SYSTEMS[sender.system]].append((sender, student, page))
     zips = {}
@@ -106,11 +111,14 @@ def _import_file(
     filled = system.fill(export, title, maximum, scores)
     corrected = {rows.get(each.student.id) for each in graded if each.is_corrected}
     filled = system.let_in(export, filled, {row: row in corrected for row in scores})
+    excused = [each.student.id for each in graded if each.is_excused]
+    if positions := [rows[who] for who in excused if who in rows]:
+        filled = system.excuse(export, filled, positions)
     arrived = tuple(who for who, row in rows.items() if row in filled.arrived)
     remarks = [
         f"The import file has only final scores: {len(scores)} of {len(export.students)} students."
     ]
-    if absent := [who for who in final if who not in rows]:
+    if absent := [who for who in (*final, *excused) if who not in rows]:
         remarks.append(
             f"Graded, but not in {export.table.name}: {files.some(absent)}. Enter their scores by "
             "hand, or give a newer export with --export."

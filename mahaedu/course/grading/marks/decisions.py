@@ -12,10 +12,13 @@ from .marks_file import (
     CHECK,
     EVERYONE,
     FILE,
+    LATE,
     MAX_CELL_CHARACTERS,
     TOTAL,
+    Adjustment,
     Basis,
     MarkRow,
+    mark_text,
     spreadsheet_may_make,
 )
 
@@ -24,6 +27,7 @@ ALIKE = "all that are alike"
 
 WORK_CHANGED = "The work has changed since it was marked"
 POINTS_CHANGED = "The points that it is worth have changed since it was marked"
+RUBRIC_CHANGED = "The rubric has changed since it was marked"
 FILES_CHANGED = "The student's files have changed since one was chosen"
 DISPUTED = "The marks disagree"
 SEVERAL_CHOSEN = "More than one file was chosen"
@@ -65,6 +69,11 @@ class Subject:
     is_only: bool = True
 
     @property
+    def id_cell(self) -> str:
+        """What its row has under ``id``."""
+        return EVERYONE if self.key == EVERYONE else self.student
+
+    @property
     def basis(self) -> Basis:
         """The basis that a row must have to count for it."""
         terms = self.terms or points_text(self.out_of)
@@ -75,6 +84,7 @@ class Subject:
 class Decision:
     """What the marks say of a subject: its ``points``, or why it is ``held``, or neither.
 
+    A total, or the penalty for late work, may have an ``adjustment`` in place of points.
     ``basis`` is what a new row needs in order to count, and ``rows`` are those that bear on it now.
     ``edits`` are the rows to be written back with other cells, such as a typed row with its basis.
     """
@@ -86,6 +96,12 @@ class Decision:
     held: str = ""
     rows: tuple[MarkRow, ...] = ()
     edits: tuple[MarkRow, ...] = ()
+    adjustment: Adjustment | None = None
+
+    @property
+    def mark(self) -> float | Adjustment | None:
+        """Its points or its adjustment."""
+        return self.points if self.adjustment is None else self.adjustment
 
     def reopened(self, why: str) -> "Decision":
         """The same subject, held until a row of the next round replaces the present ones."""
@@ -142,17 +158,20 @@ class Decisions:
         decision = Decision(subject, _next_round(basis, counting), rows=counting, edits=edits)
         points = {_checked(row, subject) for row in counting}
         if len(points) > 1:
-            said = " and ".join(f"{points_text(row.points)} in {row.where}" for row in counting)
+            said = " and ".join(f"{mark_text(row.points)} in {row.where}" for row in counting)
             return replace(decision, held=f"{DISPUTED}: {said}.")
         commenting = (r for r in rows if _is_for(r, basis) and (r.points is None or r in counting))
         comment = " ".join(dict.fromkeys(row.comment for row in commenting if row.comment))
         if points:
-            return replace(decision, points=points.pop(), comment=comment)
+            if isinstance(mark := points.pop(), Adjustment):
+                return replace(decision, adjustment=mark, comment=comment)
+            return replace(decision, points=mark, comment=comment)
         held = ""
         for row in rows:
             if reason := _why_lapsed(row, subject):
-                out_of = f" of {row.cells['out_of']}" if row.cells["out_of"] else ""
-                held = f"{reason} (it had {points_text(row.points)}{out_of}, in {row.file})."
+                is_share = row.cells["out_of"] and not isinstance(row.points, Adjustment)
+                out_of = f" of {row.cells['out_of']}" if is_share else ""
+                held = f"{reason} (it had {mark_text(row.points)}{out_of}, in {row.file})."
         return replace(decision, comment=comment, held=held)
 
     def on_files(self, subjects: Sequence[Subject]) -> tuple[Decision, ...]:
@@ -192,7 +211,7 @@ class Decisions:
         """Whether any row gives this student points for a question or a part."""
         who = _who(key)
         return any(
-            whose == who and row.points is not None and row.question not in (FILE, TOTAL)
+            whose == who and row.points is not None and row.question not in (FILE, TOTAL, LATE)
             for whose, row in self._all()
         )
 
@@ -281,6 +300,8 @@ def _brought_up_to_date(row: MarkRow, subject: Subject, for_typed_rows: Basis) -
 
 
 def _is_for(row: MarkRow, basis: Basis) -> bool:
+    if row.basis and isinstance(row.points, Adjustment):  # It holds whatever the points are.
+        basis = basis._replace(terms=row.basis.terms)
     return row.basis is not None and row.basis._replace(round=0) == basis
 
 
@@ -298,7 +319,11 @@ def _why_lapsed(row: MarkRow, subject: Subject) -> str:
     if subject.question == FILE:
         is_for_another_candidate = not row.basis or row.basis.terms == basis.terms
         return "" if is_for_another_candidate else FILES_CHANGED
-    return POINTS_CHANGED if row.basis and row.basis.work == basis.work else WORK_CHANGED
+    if not row.basis or row.basis.work != basis.work:
+        return WORK_CHANGED
+    # A total's terms are the points of all the questions, and a criterion's include its name.
+    is_renamed = subject.terms and row.cells["out_of"] == points_text(subject.out_of)
+    return RUBRIC_CHANGED if is_renamed and subject.question != TOTAL else POINTS_CHANGED
 
 
 def _latest(rows: Sequence[MarkRow], basis: Basis) -> tuple[MarkRow, ...]:
@@ -316,8 +341,10 @@ def _next_round(basis: Basis, latest: Sequence[MarkRow]) -> Basis:
     return basis._replace(round=_round(latest) + (len({row.points for row in latest}) > 1))
 
 
-def _checked(row: MarkRow, subject: Subject) -> float | None:
+def _checked(row: MarkRow, subject: Subject) -> float | Adjustment | None:
     """A row's points. A share such as 4/3 is shown, and may be typed, as 1.33."""
+    if isinstance(row.points, Adjustment):
+        return row.points
     if points_text(row.points) == points_text(subject.out_of):
         return subject.out_of
     if (row.points or 0) > subject.out_of:

@@ -20,6 +20,7 @@ MARKS = "marks.csv"
 TOTAL = "total"
 FILE = "file"
 BLANKS = "blanks"
+LATE = "late"
 EVERYONE = "*"
 
 # The version is part of a heading, since sorting the rows leaves the headings in place.
@@ -30,6 +31,7 @@ ASSIGNMENT = "assignment"
 MAX_CELL_CHARACTERS = 30_000  # Excel's limit is a little higher.
 
 _BASIS = re.compile(r"x([0-9a-f]{10})-([0-9a-f]{12})-([0-9a-f]{6})(?:-(\d{1,4}))?")
+_PERCENT_OFF = re.compile(r"[-−–]\s*([0-9]+(?:[.,][0-9]+)?)\s*%")
 _QUESTION = re.compile(r"(?:q|question)? ?0*(\d+)(?:[.,]0+)?[ .]?\(?([a-z])?\)?")
 
 
@@ -60,6 +62,24 @@ class Basis(NamedTuple):
         return f"x{self.who}-{self.work}-{self.terms}" + (f"-{self.round}" if self.round else "")
 
 
+class Adjustment(NamedTuple):
+    """What a row can give in place of points: a percentage off the student's score, or ``EX``."""
+
+    percent_off: float = 0
+    is_excused: bool = False
+
+
+def mark_text(mark: float | Adjustment | None) -> str:
+    """A row's mark as it is typed.
+
+    >>> mark_text(1.5), mark_text(Adjustment(10)), mark_text(Adjustment(is_excused=True))
+    ('1.5', '-10%', 'EX')
+    """
+    if not isinstance(mark, Adjustment):
+        return files.points_text(mark)
+    return "EX" if mark.is_excused else f"-{files.points_text(mark.percent_off)}%"
+
+
 @dataclass(frozen=True)
 class MarkRow:
     """One row, with its ``cells`` by heading. ``points`` is None until somebody fills it in.
@@ -70,7 +90,7 @@ class MarkRow:
 
     cells: Mapping[str, str]
     question: str
-    points: float | None = None
+    points: float | Adjustment | None = None
     file: str = MARKS
     line: int = 0
     place: int = 0
@@ -143,10 +163,8 @@ def read_marks(path: Path, questions: Sequence[str]) -> MarksFile:
 def read_row(cells: Mapping[str, str], questions: Sequence[str], file: str, line: int) -> MarkRow:
     """One row, from a cell for each of our headings."""
     check, where = cells[CHECK].lower(), f"{file}, line {line},"
-    question, points = (
-        _question(cells["question"], questions, where),
-        _points(cells["points"], where),
-    )
+    question = _question(cells["question"], questions, where)
+    points = _mark(cells["points"], question, where)
     is_about = upgrading.mark_check(check)
     row = MarkRow({**cells, CHECK: check}, question, points, file, line, is_about=is_about)
     if check and not row.basis and not is_about:
@@ -154,10 +172,10 @@ def read_row(cells: Mapping[str, str], questions: Sequence[str], file: str, line
             f"{where} has {check!r} under {CHECK}, a column that only `grade` fills in. Undo that "
             "change, or empty the cell."
         )
-    if cells["id"] == EVERYONE and not question.isdigit():
+    if cells["id"] == EVERYONE and not (question.isdigit() or question == LATE):
         raise ValueError(
             f"{where} is for everyone (its id is *), so it must be for a whole question. Give a "
-            "question's number."
+            f"question's number, or {LATE} for the penalty on late work."
         )
     return row
 
@@ -221,7 +239,7 @@ def _question(cell: str, questions: Sequence[str], where: str) -> str:
         question = f"{found[1]}({found[2]})" if found[2] else found[1]
         if found[2] == "a" and question not in questions:
             question = found[1]
-    if question not in (*questions, TOTAL, FILE, BLANKS):
+    if question not in (*questions, TOTAL, FILE, BLANKS, LATE):
         raise ValueError(
             f"{where} has the question {cell!r}, which is not in this assignment. Give a number "
             f"from 1 to {sum(map(str.isdigit, questions))}, or {TOTAL}. If a question has several "
@@ -230,7 +248,33 @@ def _question(cell: str, questions: Sequence[str], where: str) -> str:
     return question
 
 
-def _points(cell: str, where: str) -> float | None:
+def _mark(cell: str, question: str, where: str) -> float | Adjustment | None:
+    if not cell or question not in (TOTAL, LATE):
+        return read_points(cell, where)
+    if found := _PERCENT_OFF.fullmatch(cell):
+        if (percent := float(found[1].replace(",", "."))) > 100:
+            raise ValueError(f"{where} takes off {cell!r}. The most is -100%.")
+        return Adjustment(percent)
+    if question == LATE:
+        if re.fullmatch(r"0([.,]0+)?\s*%?", cell):
+            return Adjustment(0)
+        raise ValueError(
+            f"{where} gives {cell!r} for late work. Give a percentage to take off, with its minus "
+            "sign, such as -10%. For no penalty, give 0."
+        )
+    if cell.lower() in ("ex", "excused"):
+        return Adjustment(is_excused=True)
+    try:
+        return read_points(cell, where)
+    except ValueError as error:
+        raise ValueError(
+            f"{error} A total can also be a percentage to take off, with its minus sign, such as "
+            "-10%, or EX for a student who is excused."
+        ) from None
+
+
+def read_points(cell: str, where: str) -> float | None:
+    """The number of points in a cell, if it is not empty. ``where`` names it for an error."""
     if cell and not re.fullmatch(r"\+?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+]?[0-9]{1,2})?", cell):
         raise ValueError(f"{where} gives {cell!r} points. Give a number, such as 0 or 1.5.")
     return float(cell.replace(",", ".")) if cell else None

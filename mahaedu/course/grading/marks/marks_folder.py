@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from mahaedu.course import files, lms
+from mahaedu.course.assigning.rubrics import lettered
 from mahaedu.course.files import points_text, some
 from mahaedu.course.record import Record
 
@@ -202,8 +203,9 @@ def _questions(record: Record) -> list[str]:
     """Each question and each part, as a row names it. Some students may have more parts."""
     labels = {str(number) for number in range(1, len(record.items) + 1)}
     for question_set in record.question_sets:
-        for number, question in enumerate(question_set.frozen, start=1):
-            letters = question["parts"] if question else {}
+        asked = zip(record.items, question_set.frozen, strict=True)
+        for number, (item, question) in enumerate(asked, start=1):
+            letters = question["parts"] if question else lettered(item.rubric)
             labels |= {part_label(number, letter, len(letters)) for letter in letters}
     return sorted(labels)
 
@@ -230,10 +232,13 @@ def _request_cells(alike: Sequence[Decision]) -> dict[str, str]:
     students = list(dict.fromkeys(decision.subject.student for decision in alike))
     keys = list(dict.fromkeys(filter(None, (decision.subject.right for decision in alike))))
     why = [first.held, subject.why, f"Right answer: {some(keys)}." if keys else ""]
-    if students[1:]:
+    who = subject.id_cell
+    if students != [who]:
         why.append(f"The points in this row go to each of {', '.join(students)}.")
+    if students[1:] and who != EVERYONE:
+        who = f"{who} and {len(students) - 1} more"
     return dict.fromkeys(HEADER, "") | {
-        "id": f"{students[0]} and {len(students) - 1} more" if students[1:] else students[0],
+        "id": who,
         "question": subject.question,
         "out_of": points_text(subject.out_of),
         "why": " ".join(filter(None, why))[:MAX_CELL_CHARACTERS],

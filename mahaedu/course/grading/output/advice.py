@@ -7,6 +7,8 @@ from mahaedu.course.answers.reasons import DISAGREES, FAILED_BEFORE, NO_SANDBOX,
 from mahaedu.course.answers.submission import IN_UNCLAIMED_FILE
 from mahaedu.course.assigning.plan import pools, read_assignment
 from mahaedu.course.files import some
+from mahaedu.course.grading.intake.answer_sheets import MADE_A_DATE
+from mahaedu.course.grading.intake.wrong_version import FITS_ANOTHER
 from mahaedu.course.grading.marks import decisions
 from mahaedu.course.grading.marks.marks_file import MarkRow
 from mahaedu.course.grading.marks.marks_folder import REMOVED, MarksFolder
@@ -17,6 +19,7 @@ from mahaedu.course.record import UNFINISHED, Record
 _REASONS = (
     decisions.WORK_CHANGED,
     decisions.POINTS_CHANGED,
+    decisions.RUBRIC_CHANGED,
     decisions.FILES_CHANGED,
     decisions.DISPUTED,
     decisions.SEVERAL_CHOSEN,
@@ -42,6 +45,23 @@ def on_assignment(record: Record, folder: Path) -> Iterator[str]:
         yield (
             f"The points in {Path(record.source).name} have changed, and the old ones were used. "
             "For the new ones, run `assign` again and then grade."
+        )
+
+
+def on_lateness(results: Sequence[Result], due: str, untimed: Sequence[str]) -> Iterator[str]:
+    """Whose late work waits for a decision, and whose work came with no time that we can trust."""
+    if waiting := [r.student.id for r in results if r.lateness and r.lateness.is_open]:
+        meanwhile = "Their grades are held" if due else "Nothing is taken off"
+        yield (
+            f"Late work: {some(waiting)}. {meanwhile} until you decide, once for them all. Use "
+            "Late work in marking.html, or add a row such as *,late,-10% to marks.csv. For a "
+            f"student who had an extension, add {waiting[0]},late,0 as well."
+        )
+    if due and untimed:
+        yield (
+            f"We cannot tell whether these were late: {some(untimed)}. Only the course system's "
+            "download can say so, or for Moodle a new grading worksheet in English, given with "
+            f"--export. To take a penalty yourself, add a row such as {untimed[0]},late,-10%."
         )
 
 
@@ -108,6 +128,16 @@ def on_results(results: Sequence[Result], earlier: Collection[str], folder: Path
     for reason in _REASONS:
         if held := with_note(reason):
             yield f"Held: {some(held)}. {reason}."
+    if mistyped := with_note(FITS_ANOTHER):
+        yield (
+            f"Held: {some(mistyped)}. {FITS_ANOTHER}. Check the version on each paper. If the "
+            "answer sheet has it right, type the points for the wrong answers."
+        )
+    if dated := with_note(MADE_A_DATE):
+        yield (
+            f"Held: {some(dated)}. {MADE_A_DATE} Type it again with an apostrophe first, as in "
+            "'7/3. The notes in grades.csv give each question."
+        )
     if unrun := with_note(as_shown(NO_SANDBOX)):
         yield (
             f"Held: {some(unrun)}. Each handed in a function without its results, and this "

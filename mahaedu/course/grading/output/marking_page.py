@@ -27,9 +27,11 @@ from mahaedu.course.grading.marks.marks_file import (
     EVERYONE,
     FILE,
     HEADER,
+    LATE,
     MARKS,
     TOTAL,
     MarkRow,
+    mark_text,
     part_label,
 )
 from mahaedu.course.grading.marks.marks_folder import assignment_code, marker_of
@@ -45,6 +47,7 @@ from .pictures import linked
 # The page's file need not repeat long answers: a row's basis says which one it is for.
 _ANSWER_CHARACTERS = 200
 _OTHER = "Files and totals"
+_LATE = "Late work"
 _SCRIPT = Path(__file__).parents[2] / "templates" / "marking" / "marking.js"
 
 #: Each tab's cards, in order.
@@ -60,7 +63,8 @@ class Card:
     ``automatic`` is the grader's points, on a card that is there only to be looked at or overruled.
     On a card that asks which file to grade, ``files`` has one for each member. On the card for
     one student's blanks, ``blanks`` has the questions that they are in. ``answers`` names each
-    member's answer in a way that lasts from run to run.
+    member's answer in a way that lasts from run to run. Under a rubric, ``criteria`` has a card for
+    each, and this card takes only a comment on the whole. An ``optional`` card needs no mark.
     """
 
     decision: Decision
@@ -71,19 +75,36 @@ class Card:
     files: Sequence[Submission] = ()
     blanks: Sequence[Outcome] = ()
     answers: list[str] = field(default_factory=list)
+    criteria: Sequence["Card"] = ()
+    optional: bool = False
+    note: str = ""
+
+    @property
+    def so_far(self) -> list[object]:
+        """The marks that it has been given. Cards that differ in these are not alike."""
+        rows = [(row.points, row.comment) for row in self.decision.rows]
+        of_criteria = [[card.so_far, card.decision.comment] for card in self.criteria]
+        return [rows, self.decision.held, *of_criteria]
+
+    def join(self, other: "Card") -> None:
+        """Take in the students of a card that is alike."""
+        self.members += other.members
+        self.answers += other.answers
+        for own, theirs in zip(self.criteria, other.criteria, strict=True):
+            own.join(theirs)
 
     @property
     def rows(self) -> list[dict[str, str]]:
         """The rows that a mark on this card fills in."""
         return [
             {
-                "id": student.id,
+                "id": decision.subject.id_cell,
                 "question": decision.subject.question,
                 "out_of": points_text(decision.subject.out_of),
                 "answer": decision.subject.answer[:_ANSWER_CHARACTERS],
                 CHECK: str(decision.basis),
             }
-            for student, decision in {d.basis: (s, d) for s, d in self.members}.values()
+            for decision in {decision.basis: decision for _, decision in self.members}.values()
         ]
 
     @property
@@ -115,12 +136,9 @@ def cards_by_tab(results: Sequence[Result]) -> Tabs:
     cards: dict[str, dict[str, Card]] = defaultdict(dict)
     for result in results:
         for tab, alike, card in _cards(result):
-            # Those whose marks so far differ are not alike.
-            so_far = [(row.points, row.comment) for row in card.decision.rows], card.decision.held
-            first = cards[tab].setdefault(digest(alike) + digest(so_far), card)
+            first = cards[tab].setdefault(digest(alike) + digest(card.so_far), card)
             if first is not card:
-                first.members += card.members
-                first.answers += card.answers
+                first.join(card)
     return {tab: _in_order(found) for tab, found in cards.items()}
 
 
@@ -157,7 +175,7 @@ def marking_page(
     return render(
         "marking/marking.html",
         record=record,
-        tabs=[(tab, items.get(tab), tabs[tab]) for tab in [*items, _OTHER] if tab in tabs],
+        tabs=[(tab, items.get(tab), tabs[tab]) for tab in [*items, _OTHER, _LATE] if tab in tabs],
         ticket=lambda tab, card: min(tickets[tab][answer] for answer in card.answers),
         data={
             "course": record.derive("marking")[:16],
@@ -168,6 +186,7 @@ def marking_page(
         },
         linked=partial(linked, course_folder=folder),
         pieces=_pieces,
+        mark_text=mark_text,
         cut=CUT,
         to_mark=TO_MARK,
         as_shown=as_shown,
@@ -177,8 +196,13 @@ def marking_page(
 
 
 def _in_order(cards: dict[str, Card]) -> list[Card]:
-    """Large groups first. The order of the rest tells nothing of whose they are."""
-    return [cards[key] for key in sorted(cards, key=lambda key: (-len(cards[key].members), key))]
+    """A card for everyone comes first, then large groups. The order gives away no names."""
+
+    def place(key: str) -> tuple[bool, int, str]:
+        card = cards[key]
+        return card.decision.subject.key != EVERYONE, -len(card.members), key
+
+    return [cards[key] for key in sorted(cards, key=place)]
 
 
 def _cards(result: Result) -> Iterator[tuple[str, object, Card]]:
@@ -196,6 +220,13 @@ def _cards(result: Result) -> Iterator[tuple[str, object, Card]]:
     for request in (request for request in result.requests if request.subject.question == TOTAL):
         name = f"{request.basis.who} {TOTAL}"
         yield _OTHER, name, Card(request, members=[(student, request)], answers=[name])
+    if late := result.lateness:
+        name = f"{late.own.basis.who} {LATE}"
+        if late.why:
+            shared = Card(late.shared, members=[(student, late.shared)], answers=[f"{name} all"])
+            yield _LATE, EVERYONE, replace(shared, optional=not late.has_due_date)
+        own = Card(late.own, members=[(student, late.own)], answers=[name], note=late.why)
+        yield _LATE, name, replace(own, optional=not late.own.held)
     blanks = [o for o in result.outcomes if any(part.is_among_blanks for part in o.parts)]
     if blanks and not result.total:
         decision = next(p.decision for p in blanks[0].parts if p.decision and p.is_among_blanks)
@@ -209,7 +240,8 @@ def _cards(result: Result) -> Iterator[tuple[str, object, Card]]:
         for outcome in result.outcomes:
             for alike, card in _question_cards(outcome):
                 name = digest(student.id, outcome.work, card.decision.subject.question)[:12]
-                card = replace(card, members=[(student, card.decision)], answers=[name])
+                for each in (card, *card.criteria):
+                    each.members, each.answers = [(student, each.decision)], [name]
                 yield str(outcome.number), alike, card
 
 
@@ -221,14 +253,21 @@ def _question_cards(outcome: Outcome) -> Iterator[tuple[object, Card]]:
         yield EVERYONE, Card(whole)
         return
     in_doubt = [p for p in outcome.parts if p.held or (p.decision and p.decision.held)]
-    if in_doubt and not (outcome.by_hand or own.held):
+    # The row for a rubric's only criterion is the row for the whole question.
+    is_overruled = (outcome.by_hand or own.held) and len(outcome.item.rubric) != 1
+    if in_doubt and outcome.item.rubric and not is_overruled:
+        criteria = [Card(part.decision or own, parts=[part]) for part in outcome.parts]
+        yield _likeness(outcome), Card(own, parts=outcome.parts[:1], criteria=criteria)
+        return
+    if in_doubt and not is_overruled:
         for part in (part for part in in_doubt if not part.is_among_blanks):
             decision = part.decision or own
             shared = [part.label, part.alike] if part.alike else _likeness(outcome)
             yield [part.label, shared], Card(decision, outcome.question, [part])
         return
     automatic = None if own.held or own.rows else outcome.points
-    yield [_likeness(outcome), automatic], Card(own, outcome.question, outcome.parts, automatic)
+    shown = outcome.parts if outcome.question else outcome.parts[:1]
+    yield [_likeness(outcome), automatic], Card(own, outcome.question, shown, automatic)
 
 
 def _likeness(outcome: Outcome) -> list[object]:
@@ -237,6 +276,8 @@ def _likeness(outcome: Outcome) -> list[object]:
     def of(given: PartOutcome) -> object:
         verdict, answer = given.verdict, given.answer
         others = [file.content for file in answer.enclosed]
+        if answer.points is not None:
+            return answer.points, answer.text, given.right
         if verdict and not given.held and (verdict.status != "wrong" or verdict.mistake):
             return verdict.status, verdict.mistake, others
         if given.part is None:

@@ -10,6 +10,7 @@ from mahaedu.course.files import points_text, some
 from mahaedu.course.grading.intake.entries import Entry
 from mahaedu.course.grading.intake.inbox import CLUTTER
 from mahaedu.course.grading.scores.settling import Result
+from mahaedu.course.grading.statuses import EXCUSED
 from mahaedu.course.record import Record
 from mahaedu.course.templating import GENERATOR, render
 
@@ -77,7 +78,8 @@ def _fates(entry: Entry, result: Result) -> Iterator[list[str]]:
     graded = next((submission for submission in sent if submission.path == result.file), None)
     for submission in sent:
         if submission is graded:
-            fate = "Graded." if result.score is not None else f"Read, and held: {result.status}."
+            is_final = result.score is not None or result.total
+            fate = "Graded." if is_final else f"Read, and held: {result.status}."
         elif submission.problem:
             shown = " It is listed beside any answer that it may belong to." if graded else ""
             fate = f"Not graded: {submission.problem}.{shown}"
@@ -109,7 +111,7 @@ def write_feedback(
     for done, (entry, result) in enumerate(zip(entries, results, strict=True), start=1):
         progress("Writing feedback", done, len(results))
         student, page = result.student, ""
-        if entry.enrolled and (entry.files or result.file or result.score is not None):
+        if entry.enrolled and (entry.files or result.file or result.total):
             path = pages / files.unused_name(
                 files.file_name(student.id) or "student", ".html", names
             )
@@ -121,7 +123,8 @@ def write_feedback(
             scores = points_text(result.score), points_text(record.maximum)
             merge.append([*who, *scores, result.status, str(path.resolve())])
         if entry.enrolled:
-            graded.append(lms.Graded(student, result.score, entry.sender, page))
+            sent = lms.Graded(student, result.score, entry.sender, page)
+            graded.append(sent._replace(is_excused=result.status == EXCUSED))
 
     for path in pages.glob("*.html"):  # An earlier run's page must not go out with this run's.
         if path.name.lower() not in names and GENERATOR.encode() in path.read_bytes():

@@ -14,6 +14,8 @@ from mahaedu.course.answers.submission import (
     digest,
 )
 from mahaedu.course.assigning.plan import Item
+from mahaedu.course.assigning.rubrics import Criterion, lettered
+from mahaedu.course.files import points_text
 from mahaedu.course.grading.marks.decisions import Decision
 from mahaedu.course.grading.marks.marks_file import BLANKS, part_label
 from mahaedu.course.record import QuestionSet, Record
@@ -39,9 +41,10 @@ _NUMBER_WORDS = "zero one two three four five six seven eight nine ten half thir
 class PartOutcome:
     """One part's result. ``points`` is None while it is ``held`` for the instructor.
 
-    A written question has one, with no ``part``. Held answers with the same hash ``alike`` are
-    settled by one row. ``decision`` is the instructor's, or the request for it. ``unaudited`` marks
-    a function that got its points for saved results alone.
+    A written question has one with no ``part``, or one for each ``criterion`` of its rubric. Held
+    answers with the same hash ``alike`` are settled by one row. ``decision`` is the instructor's,
+    or the request for it. ``unaudited`` marks a function that got its points for saved results
+    alone. A part of a paper exam has no ``verdict`` if the marker typed only its points.
     """
 
     label: str
@@ -56,6 +59,7 @@ class PartOutcome:
     failed: bool = False
     unaudited: bool = False
     decision: Decision | None = None
+    criterion: Criterion | None = None
 
     @property
     def by_hand(self) -> bool:
@@ -77,6 +81,8 @@ class PartOutcome:
         """The work, as text for the marker."""
         answer = self.answer
         lines = [answer.text if answer.given else reasons.as_shown(answer.stray)]
+        if answer.points is not None:
+            lines.append(f"[Points in the answer sheet: {points_text(answer.points)}]")
         if answer.given and answer.stray:
             lines.append(f"[Typed into the question's own cell: {answer.stray}]")
         if answer.pictures:
@@ -110,6 +116,14 @@ class Outcome:
         return self.decision is not None and self.decision.points is not None
 
     @property
+    def falls_short(self) -> bool:
+        """Whether any part was not right, so that the student has something to go over."""
+        return any(
+            part.verdict.status != "correct" if part.verdict else part.points != part.out_of
+            for part in self.parts
+        )
+
+    @property
     def certain(self) -> float:
         """The points of the parts that are not held."""
         return sum(part.points or 0 for part in self.parts)
@@ -132,20 +146,44 @@ def score(
     for number, (item, question) in enumerate(zip(record.items, questions, strict=True), start=1):
         answers = submission.answers[number]
         if question is None:
-            parts = [_written(number, answers[WRITTEN], item.points)]
+            parts = _written(number, answers, item)
         else:
             own = {letter: run for (at, letter), run in returned.items() if at == number}
             parts = _drawn(number, question, answers, own, item.points, question_set)
-        work = digest(question_set.code, [part.answer.work for part in parts])
+        given = [answers[letter] for letter in (question.parts if question else answers)]
+        on_sheet = [answer.points for answer in given] if record.on_paper else []
+        work = digest(question_set.code, [answer.work for answer in given], *on_sheet)
         outcomes.append(Outcome(number, item, question, tuple(parts), work))
     return outcomes
 
 
-def _written(number: int, answer: Answer, out_of: float) -> PartOutcome:
-    held = TO_MARK if answer.given else answer.doubt
-    alike = "" if answer.given else answer.work
-    points = None if held else 0
-    return PartOutcome(str(number), WRITTEN, None, answer, out_of, None, points, held, alike)
+def part_points(points: float, parts: Mapping[str, Part]) -> dict[str, float]:
+    """Each part's share of a question's points."""
+    weights = sum(part.weight for part in parts.values())
+    return {letter: points * part.weight / weights for letter, part in parts.items()}
+
+
+def _written(number: int, answers: Mapping[str, Answer], item: Item) -> list[PartOutcome]:
+    """Each criterion is judged on the whole answer. An answer sheet has a cell for each."""
+    criteria = lettered(item.rubric)
+    outcomes = []
+    for letter in criteria or [WRITTEN]:
+        answer, criterion = answers.get(letter) or answers[WRITTEN], criteria.get(letter)
+        held = TO_MARK if answer.given else answer.doubt
+        outcomes.append(
+            PartOutcome(
+                label=part_label(number, letter, len(criteria)),
+                letter=letter,
+                part=None,
+                answer=answer,
+                out_of=criterion.points if criterion else item.points,
+                points=None if held else answer.points or 0,
+                held=held,
+                alike="" if answer.given else answer.work,
+                criterion=criterion,
+            )
+        )
+    return outcomes
 
 
 def _drawn(
@@ -162,12 +200,21 @@ def _drawn(
         for letter, part in question.parts.items()
         if part.kind != "function" and not answers[letter].unsaved
     }
+    shares = part_points(points, question.parts)
+    for letter in (x for x in given if answers[x].points == shares[x] and not answers[x].given):
+        # On paper, full points with no answer typed mean that it was right.
+        given[letter] = question.parts[letter].answer
     given |= {letter: Outputs(run.results) for letter, run in returned.items() if run.results}
     verdicts = question.check(given).marks
-    weights = sum(part.weight for part in question.parts.values())
     outcomes: list[PartOutcome] = []
     for letter, part in question.parts.items():
         answer, verdict, run = answers[letter], verdicts[letter], returned.get(letter)
+        share, label = shares[letter], part_label(number, letter, len(question.parts))
+        if answer.points is not None:
+            # The grader's verdict is kept only to name the mistake behind a loss of points.
+            named = verdict if verdict.status == "wrong" and answer.points < share else None
+            outcomes.append(PartOutcome(label, letter, part, answer, share, named, answer.points))
+            continue
         alike = ""
         if run:
             key_doubt = question_set.doubtful_keys.get(f"{number}{letter}", "")
@@ -185,11 +232,8 @@ def _drawn(
             text = " ".join(answer.text.casefold().split())
             alike = digest(text, _key_if_named(text, part))
         else:
-            in_doubt = [earlier.letter for earlier in outcomes if earlier.held]
-            held = "" if verdict.score else _wrong_doubt(part, answer, in_doubt, key_library)
+            held = "" if verdict.score else _wrong_doubt(part, answer, outcomes, key_library)
         held = reasons.as_shown(held)  # After `alike`, which hashes the wording that is stored.
-        share = points * part.weight / weights
-        label = part_label(number, letter, len(question.parts))
         earned, failed = None if held else verdict.score * share, bool(run and run.failed)
         unaudited = bool(earned and run and not (run.ran_here or run.is_audited))
         outcomes.append(
@@ -200,12 +244,14 @@ def _drawn(
     return outcomes
 
 
-def _wrong_doubt(part: Part, answer: Answer, in_doubt: list[str], key_library: str) -> str:
+def _wrong_doubt(part: Part, answer: Answer, earlier: list[PartOutcome], key_library: str) -> str:
     """Why a value that differs from the key may still deserve its points."""
-    if followed := [x for x in in_doubt if re.search(rf"\b{x}\d*\b", part.follow or "")]:
-        return (
-            f"It is not the right value, but may follow from part ({followed[0]}), which is held."
-        )
+    for source in (e for e in earlier if re.search(rf"\b{e.letter}\d*\b", part.follow or "")):
+        may_follow = f"It is not the right value, but may follow from part ({source.letter})"
+        if source.held:
+            return f"{may_follow}, which is held."
+        if source.verdict is None and source.points != source.out_of:
+            return f"{may_follow}, for which the answer sheet has points but no wrong answer."
     if answer.library not in ("", key_library):
         return f"It is not the right value. {_versions(answer.library, key_library)}"
     return answer.rival and f"It is not the right value. {answer.rival}"

@@ -9,9 +9,10 @@ from mahaedu.course.files import points_text
 from mahaedu.course.grading import statuses
 from mahaedu.course.grading.intake.entries import Entry
 from mahaedu.course.grading.marks.decisions import ALIKE, Decision, Decisions, Subject
-from mahaedu.course.grading.marks.marks_file import BLANKS, EVERYONE, TOTAL
+from mahaedu.course.grading.marks.marks_file import BLANKS, EVERYONE, LATE, TOTAL
 from mahaedu.course.record import Record
 
+from .lateness import Lateness, penalty
 from .scoring import Outcome, PartOutcome
 
 MARKS_CHANGED = "The student's marks on the questions have changed since the total was set"
@@ -26,7 +27,8 @@ class Result:
 
     ``requests`` are the decisions that it waits for, and ``decisions`` all that were looked up.
     ``candidates`` are the files to choose among, if one has to be chosen. ``total`` is the
-    instructor's total, if that is the score.
+    instructor's total, if that is the score or excuses the student. The score has had
+    ``percent_off`` taken from it. ``version`` counts from 1, where students share question sets.
     """
 
     student: lms.Student
@@ -40,6 +42,9 @@ class Result:
     decisions: Sequence[Decision] = ()
     candidates: Sequence[Submission] = ()
     total: Decision | None = None
+    percent_off: float = 0
+    lateness: Lateness | None = None
+    version: int | None = None
 
     @property
     def so_far(self) -> float | None:
@@ -49,11 +54,17 @@ class Result:
 
 
 def settle(
-    result: Result, entry: Entry, record: Record, decisions: Decisions, totals: Mapping[str, str]
+    result: Result,
+    entry: Entry,
+    record: Record,
+    decisions: Decisions,
+    totals: Mapping[str, str],
+    late: str,
 ) -> Result:
     """The final row. It has a score only if nothing in it is held.
 
-    ``totals`` is what `sums_under_totals` gave in earlier runs.
+    ``totals`` is what `sums_under_totals` gave in earlier runs. ``late`` is why the work is known
+    to be late, if it is.
     """
     made = list(result.decisions)
 
@@ -61,8 +72,10 @@ def settle(
         made.append(decisions.on(subject))
         return made[-1]
 
+    notes = [*result.notes, *filter(None, [late])]
+    result = replace(result, notes=notes, lateness=penalty(entry, record, late, decide))
     result = _settled(result, entry, record, decide, totals)
-    has_nothing = result.score is None and not (result.outcomes or result.requests)
+    has_nothing = not (result.total or result.outcomes or result.requests)
     if has_nothing and decisions.has_points_for(entry.key):
         total = decide(replace(_total(result, entry, record), why=f"{NO_FILE}."))
         result = replace(result, notes=[*result.notes, _note(total)], requests=[total])
@@ -71,7 +84,9 @@ def settle(
 
 def sums_under_totals(results: Sequence[Result]) -> dict[str, str]:
     """For each total that was set by hand, what the student's questions add up to."""
-    return {_name(r.total): points_text(r.so_far) for r in results if r.total}
+    return {
+        _name(r.total): points_text(r.so_far) for r in results if r.total and r.score is not None
+    }
 
 
 def _name(total: Decision) -> str:
@@ -93,33 +108,56 @@ def _settled(
     result = replace(result, outcomes=outcomes, notes=notes, requests=requests)
 
     total = decide(_total(result, entry, record))
-    # A total is often worked out from the questions, as with a late penalty. If an appeal then
-    # changes one question, the instructor has to work the total out again.
+    # A total in points is often worked out from the questions. If an appeal then changes one
+    # question, the instructor has to work the total out again.
     now = points_text(result.so_far)
     if total.points is not None and (then := totals.get(_name(total), now)) != now:
         set_to = f"{points_text(total.points)}, in {total.rows[0].where}"
         total = total.reopened(f"{MARKS_CHANGED} ({set_to}). They added up to {then or 0} then.")
     result = replace(result, comment=total.comment)
-    if total.points is not None:
+    if total.points is not None or (total.adjustment and total.adjustment.is_excused):
         otherwise = f" Without it, the status would be: {result.status}." if result.status else ""
-        note = f"The total was set by hand, in {total.rows[0].file}.{otherwise}"
+        done = "Excused" if total.adjustment else "The total was set"
+        note = f"{done} by hand, in {total.rows[0].file}.{otherwise}"
         return replace(
             result,
-            status=statuses.GRADED,
+            status=statuses.EXCUSED if total.adjustment else statuses.GRADED,
             score=total.points,
             notes=[note],
             requests=(),
             total=total,
+            lateness=None,
         )
     if total.held:
         result = replace(result, notes=[*notes, _note(total)], requests=[*requests, total])
+    result = _with_penalty(result, total)
     if result.status:
         return result
     if any(part.failed and o.points is None for o in outcomes for part in o.parts):
         return replace(result, status=statuses.GRADER_ERROR)
     if result.requests:
         return replace(result, status=statuses.NEEDS_REVIEW)
-    return replace(result, status=statuses.GRADED, score=result.so_far)
+    score = (result.so_far or 0) * (100 - result.percent_off) / 100
+    return replace(result, status=statuses.GRADED, score=score)
+
+
+def _with_penalty(result: Result, total: Decision) -> Result:
+    """A percentage in the student's total comes first, and then the penalty for late work."""
+    if total.adjustment or total.held:
+        result = replace(result, lateness=None)
+    decision = result.lateness.decision if result.lateness else total
+    if not result.outcomes:
+        return result
+    if decision.adjustment:
+        percent, file = decision.adjustment.percent_off, decision.rows[0].file
+        taken = f"{points_text(percent)}% is taken off" if percent else "Nothing is taken off"
+        comment = " ".join(dict.fromkeys(filter(None, [result.comment, decision.comment])))
+        notes = [*result.notes, f"{taken}, as {file} says."]
+        return replace(result, percent_off=percent, notes=notes, comment=comment)
+    if result.lateness and result.lateness.holds_grade:
+        notes, requests = [*result.notes, _note(decision)], [*result.requests, decision]
+        return replace(result, notes=notes, requests=requests)
+    return result
 
 
 def _question(outcome: Outcome, entry: Entry, decide: _Decide) -> Outcome:
@@ -138,6 +176,7 @@ def _subject(outcome: Outcome, entry: Entry) -> Subject:
         return "\n".join(f"({p.letter}) {text}" if p.letter else text for p, text in pairs if text)
 
     first, *others = outcome.parts
+    others = others if outcome.question else []  # A rubric's criteria share one answer.
     is_held = any(part.held for part in outcome.parts)
     automatic = f"The grader gives {points_text(outcome.certain)}{' so far' if is_held else ''}."
     return Subject(
@@ -165,6 +204,9 @@ def _part(outcome: PartOutcome, whole: Subject, decide: _Decide) -> PartOutcome:
             why=outcome.held or f"The grader gives {points_text(outcome.points)}.",
             right=outcome.right,
         )
+        if criterion := outcome.criterion:
+            terms = f"{criterion.name} {points_text(criterion.points)}"
+            subject = replace(subject, why=f"{criterion.name}. {subject.why}", terms=terms)
     decision = decide(subject)
     if decision.points is None and not decision.held and outcome.alike:
         shared = decide(replace(subject, key=ALIKE, work=outcome.alike, answer=outcome.shown))
@@ -229,7 +271,7 @@ def _requests(outcome: Outcome) -> Iterator[Decision]:
 
 def _note(request: Decision) -> str:
     question = request.subject.question
-    where = question.title() if question in (TOTAL, BLANKS) else f"Question {question}"
+    where = question.title() if question in (TOTAL, BLANKS, LATE) else f"Question {question}"
     return f"{where}: {request.held or request.subject.why}"
 
 

@@ -12,16 +12,22 @@ const fileStem = () =>
     .match(/[\p{L}\p{N}]+/gu)
     ?.join("-") ?? "";
 
+// A card takes one mark. An article is one card, or under a rubric has a card for each criterion.
 const tabs = [...document.querySelectorAll("template")].map((template) => {
-  const cards = [...template.content.querySelectorAll("article")].map((node) => ({
+  const cards = [...template.content.querySelectorAll("[data-rows]")].map((node) => ({
     node,
+    article: node.closest("article"),
+    levels: [...node.querySelectorAll(".level")],
+    // Only a total or the penalty for late work has a kind.
+    kind: node.dataset.kind,
     rows: JSON.parse(node.dataset.rows),
     points: /** @type {HTMLInputElement} */ (node.querySelector(".points")),
     comment: /** @type {HTMLInputElement} */ (node.querySelector(".comment")),
     automatic: "automatic" in node.dataset,
     // A card that asks which file to grade has a row for each file, and takes a file's number.
     isChoice: "choice" in node.dataset,
-    ticket: Number(node.dataset.ticket),
+    // A card with no ticket is in every marker's share.
+    ticket: Number(node.closest("article").dataset.ticket),
   }));
   return {
     name: template.dataset.tab,
@@ -71,15 +77,50 @@ function loadMarker(name, bring) {
 
 function validate(card) {
   const text = card.points.value.trim().replace(",", ".");
-  const form = card.isChoice ? /^\d+$/ : /^(\d+\.?\d*|\.\d+)$/;
-  const sound = text === "" || (form.test(text) && +text <= +card.node.dataset.outOf);
+  const sound = text === "" || isMark(text, card);
   card.points.setAttribute("aria-invalid", !sound);
   card.given = sound ? text : "";
-  card.node.classList.toggle("done", isDone(card));
+  card.node.classList.toggle("done", isMarked(card) || card.automatic);
+  if (card.node !== card.article) showLevels(card);
   return sound;
 }
 
-const isDone = (card) => card.given !== "" || card.automatic || "marked" in card.node.dataset;
+function isMark(text, { kind, isChoice, node }) {
+  const percentOff = /^-\s*(\d+(?:\.\d+)?)\s*%$/.exec(text);
+  if (kind && percentOff) return +percentOff[1] <= 100;
+  if (kind === "late") return /^0%?$/.test(text);
+  if (kind === "total" && text.toUpperCase() === "EX") return true;
+  return (isChoice ? /^\d+$/ : /^(\d+\.?\d*|\.\d+)$/).test(text) && +text <= +node.dataset.outOf;
+}
+
+function whatToGive({ kind, node }) {
+  if (kind === "late") return "Give a percentage to take off, such as -10%, or 0 for no penalty.";
+  const others = kind ? ", a percentage to take off such as -10%, or EX for excused" : "";
+  return `Give a number from 0 to ${node.dataset.outOf}${others}.`;
+}
+
+const isMarked = (card) => card.given !== "" || "marked" in card.node.dataset;
+const isDone = (card) => isMarked(card) || card.automatic || "optional" in card.node.dataset;
+
+/** Show which of a criterion's levels is chosen, and what the criteria add up to. */
+function showLevels({ article, levels, points }) {
+  const valueOf = (box) => (box.value.trim() || box.placeholder).replace(",", ".");
+  for (const level of levels)
+    level.setAttribute("aria-pressed", valueOf(points) !== "" && +valueOf(points) === +level.value);
+  const values = [...article.querySelectorAll(".criterion .points")].map(valueOf);
+  const sum = values.reduce((total, value) => total + (+value || 0), 0);
+  article.classList.toggle("done", !values.includes(""));
+  const closing = article.querySelector(".closing");
+  if (closing)
+    closing.querySelector("output").value = `${+sum.toFixed(2)} / ${closing.dataset.outOf}`;
+}
+
+function chooseLevel(card, level) {
+  if (!level) return;
+  card.points.value = level.value;
+  record(card);
+  advance(card);
+}
 
 function record(card) {
   const sound = validate(card);
@@ -88,7 +129,7 @@ function record(card) {
   const comment = card.comment.value.trim();
   store.set(card.rows.map((row, place) => ({ ...row, points: points(place), comment })));
   unsaved = true;
-  if (!sound) tell(`Give a number from 0 to ${card.node.dataset.outOf}.`, true);
+  if (!sound) tell(whatToGive(card), true);
   else if (store.isKept) tell("");
   else tell("This browser cannot remember your marks, so save them before you leave.", true);
   count();
@@ -109,7 +150,7 @@ function save() {
   if (faulty) {
     show(tabs.find((each) => each.cards.includes(faulty)));
     go(faulty);
-    return tell(`Not saved. Give a number from 0 to ${faulty.node.dataset.outOf}.`, true);
+    return tell(`Not saved. ${whatToGive(faulty)}`, true);
   }
   if (!fileStem()) {
     byId("marker").focus();
@@ -118,7 +159,8 @@ function save() {
   changeMarker();
   const rows = store.toSave();
   if (!rows.length) return tell("Not saved. You have not given any marks yet.", true);
-  const cell = (text = "") => `"${text.replace(/^(?=[-=+@\t\r])/, "'").replaceAll('"', '""')}"`;
+  const FORMULA = /^(?=[-=+@\t\r])(?!-[\d.]+%$)/;
+  const cell = (text = "") => `"${text.replace(FORMULA, "'").replaceAll('"', '""')}"`;
   const [heading, code] = data.assignment;
   const lines = [
     [...data.header, heading],
@@ -145,13 +187,16 @@ function tell(text, fault = false) {
 function share(each) {
   const parts = Math.max(1, Math.floor(+byId("parts").value));
   const part = Math.min(parts, Math.max(1, Math.floor(+byId("part").value)));
-  const mine = each.cards.filter((card) => !card.automatic && card.ticket % parts === part - 1);
+  const isMine = ({ ticket }) => Number.isNaN(ticket) || ticket % parts === part - 1;
+  const mine = each.cards.filter((card) => !card.automatic && isMine(card));
   return byId("all").checked ? [...mine, ...each.cards.filter((card) => card.automatic)] : mine;
 }
 
+const articlesOf = (cards) => [...new Set(cards.map((card) => card.article))];
+
 function count() {
   for (const each of tabs) {
-    const left = share(each).filter((card) => !isDone(card)).length;
+    const left = articlesOf(share(each).filter((card) => !isDone(card))).length;
     each.button.replaceChildren(`${each.name} `, element("small", {}, left ? `${left} left` : "✓"));
     each.button.setAttribute("aria-current", each === tab);
   }
@@ -189,13 +234,13 @@ function listComments() {
 function show(next) {
   if (next !== tab) [comments, lastCard] = [[], undefined];
   tab = next;
-  const cards = share(tab).map((card) => card.node);
+  const cards = articlesOf(share(tab));
   const nothing = element(
     "p",
     { className: "nothing", tabIndex: -1 },
     "Nothing here needs your mark.",
   );
-  const prompt = tab.nodes.filter((node) => node.className === "prompt");
+  const prompt = tab.nodes.filter((node) => node.matches(".prompt"));
   byId("question").replaceChildren(...prompt, ...(cards.length ? cards : [nothing]));
   listComments();
   count();
@@ -203,9 +248,25 @@ function show(next) {
 
 function go(card) {
   if (!card) return;
-  card.node.scrollIntoView({ block: "nearest" });
-  card.points.focus();
-  card.points.select();
+  for (const node of [card.article, card.node]) node.scrollIntoView({ block: "nearest" });
+  const box = isClosing(card) ? card.comment : card.points;
+  box.focus();
+  box.select();
+}
+
+/** Whether it is the comment on the whole that follows a rubric's criteria. */
+const isClosing = (card) => card.node.matches(".closing");
+
+/** Go to the next card that has no mark, stopping at this student's closing comment on the way. */
+function advance(card) {
+  const cards = share(tab);
+  const place = cards.indexOf(card);
+  const next = [...cards.slice(place + 1), ...cards.slice(0, place)].find(
+    (other) => !isDone(other) || (isClosing(other) && other.article === card.article),
+  );
+  listComments();
+  if (next) go(next);
+  else if (isDone(card)) tell("This question is marked. Go on to the next, or save.");
 }
 
 function openTab(next) {
@@ -223,16 +284,13 @@ function onKey(event, card) {
   const inPoints = event.target === card.points;
   if (event.key === "Enter") {
     if (!validate(card)) return;
-    const next = [...cards.slice(place + 1), ...cards.slice(0, place)].find(
-      (other) => !isDone(other),
-    );
-    listComments();
-    if (next) go(next);
-    else if (isDone(card)) tell("This question is marked. Go on to the next, or save.");
-  } else if (inPoints && (event.key === "ArrowDown" || event.key === "ArrowUp")) {
+    advance(card);
+  } else if ((inPoints || isClosing(card)) && ["ArrowDown", "ArrowUp"].includes(event.key)) {
     go(cards[place + (event.key === "ArrowDown" ? 1 : -1)]);
-  } else if (inPoints && event.key.length === 1 && LETTERS.includes(event.key)) {
-    reuse(card, comments[LETTERS.indexOf(event.key)]);
+  } else if (inPoints && !card.kind && event.key.length === 1 && LETTERS.includes(event.key)) {
+    const chosen = LETTERS.indexOf(event.key);
+    if (card.levels.length) chooseLevel(card, card.levels[chosen]);
+    else reuse(card, comments[chosen]);
   } else return;
   event.preventDefault();
 }
@@ -284,6 +342,8 @@ for (const each of tabs) {
     card.node.addEventListener("input", () => record(card));
     card.node.addEventListener("change", listComments);
     card.node.addEventListener("focusin", () => (lastCard = card));
+    for (const level of card.levels)
+      level.addEventListener("click", () => chooseLevel(card, level));
     for (const box of [card.points, card.comment])
       box.addEventListener("keydown", (event) => onKey(event, card));
   }
