@@ -37,7 +37,15 @@ def number(value: Any, tolerance: float | None) -> str:
 
 def rounded(value: Any, tolerance: float | None) -> str:
     """To three significant figures, or else to one decimal place more than the tolerance has."""
-    return tex(_each(value, lambda x: _decimal(x, 12 if _is_short(x) else _figures(x, tolerance))))
+
+    def entry(x: float) -> str:
+        if _is_short(x):
+            return _decimal(x, 12)
+        figures = _figures(x, tolerance)
+        with_zeros = f"{x:#.{figures}g}"  # 3.0042 is 3.00 to three figures, and not 3.
+        return _decimal(x, figures) if "e" in with_zeros else with_zeros.removesuffix(".")
+
+    return tex(_each(value, entry))
 
 
 def _each(value: Any, write: Any) -> Any:

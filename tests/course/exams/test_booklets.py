@@ -34,6 +34,7 @@ NUMBERS = list(range(10001, 10025))
         (ask.number("", -45 / 14), r"$-\frac{45}{14} \approx -3.21$"),
         (ask.number("", (7 / 3) ** 0.5), r"$\sqrt{\frac{7}{3}} \approx 1.53$"),
         (ask.number("", "exp(-3.5)"), r"$0.030197 \approx 0.0302$"),
+        (ask.number("", 3.00423456), r"$3.0042 \approx 3.00$"),
         (ask.number("", -1924.5), "$-1924.5$"),
         (ask.number("", 0), "$0$"),
         (ask.number("", 2.5e-9), r"$2.5 \times 10^{-9}$"),
@@ -285,7 +286,7 @@ def test_a_paper_names_its_version_on_each_page_and_holds_no_answer(printed, ver
         assert f"Version {version}, page {number}" in text
     assert all(words in texts[0] for words in ("Name", "Student id", "Points 4 1 3 2 2 12"))
     assert f"End of version {version}" in texts[-1]
-    assert not re.search("Follow|The working|Pythagoras|np.sqrt|seed", " ".join(texts))
+    assert not re.search("follow|The working|Pythagoras|np.sqrt|seed", " ".join(texts))
     assert PdfReader(path).pages[0].mediabox[2:] == [612, 792]
 
 
@@ -295,7 +296,7 @@ def test_a_key_fits_its_paper(printed, version):
     d1, d2, v1, v2 = numbers_asked(printed.papers[version - 1])
     first, *others = pages(printed.keys[version - 1])
     squared, rest = d1**2 / v1 + d2**2 / v2, " ".join(others)
-    shown = re.search(r"([\d.]+) ?1b.*?([\d.]+) ?Follow-through: ?√? ?a", first).groups()
+    shown = re.search(r"([\d.]+) ?1b.*?([\d.]+) ?or ?√? ?a", first).groups()
     assert list(map(float, shown)) == pytest.approx([squared, squared**0.5], rel=0.005)
     assert re.search(rf"{d1**2 * v1 + d2**2 * v2} ?: Divide by each variance", rest)
     assert "The working gives" in rest
