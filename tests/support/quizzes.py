@@ -73,5 +73,36 @@ def canvas_accepts(item, typed):
     return typed.lower() in [answer.text.lower() for answer in rule]
 
 
+def canvas_kind(item):
+    return item.findtext(".//fieldentry").removesuffix("_question")
+
+
+def canvas_boxes(item):
+    """For each blank or drop-down, in the order of the text, the answers that earn its points.
+
+    All that a blank lists is right. Canvas compares texts once they are stripped and in lower case.
+    """
+    text, found = item.findtext("presentation/material/mattext"), {}
+    for response in item.iter("response_lid"):
+        ident = response.get("ident")
+        listed = {o.get("ident"): o.findtext(".//mattext") for o in response.iter("response_label")}
+        if canvas_kind(item) == "multiple_dropdowns":
+            scored = item.findall(f".//respcondition[setvar]//varequal[@respident='{ident}']")
+            listed = {answer.text: listed[answer.text] for answer in scored}
+        place = text.index(f"[{ident.removeprefix('response_')}]")
+        found[place] = {answer.strip().lower() for answer in listed.values()}
+    return [found[place] for place in sorted(found)]
+
+
+def canvas_points(quiz):
+    """What one student can earn: a question from each group, and each that is in no group."""
+    drawn = (
+        int(group.findtext(".//selection_number")) * float(group.findtext(".//points_per_item"))
+        for group in quiz.findall("section")
+    )
+    alone = (item.findall(".//fieldentry")[1].text for item in quiz.findall("item"))
+    return sum(drawn) + sum(map(float, alone))
+
+
 def canvas_feedback(item):
     return {f.get("ident"): f.findtext(".//mattext") for f in item.findall("itemfeedback")}

@@ -1,7 +1,7 @@
 """What the writers of quizzes share: a course system has boxes for numbers, choices and text."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
@@ -15,29 +15,51 @@ _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 @dataclass(frozen=True)
+class Variant:
+    """A drawn question, and the ``letters`` of its parts that the system can mark."""
+
+    question: Question
+    letters: tuple[str, ...]
+
+    @property
+    def parts(self) -> dict[str, Part]:
+        """The parts that are marked."""
+        return {letter: self.question.parts[letter] for letter in self.letters}
+
+    @property
+    def fraction(self) -> float:
+        """Their share of the question's points."""
+        whole = sum(part.weight for part in self.question.parts.values())
+        return sum(part.weight for part in self.parts.values()) / whole
+
+
+@dataclass(frozen=True)
 class Group:
-    """One question of the quiz: the variants to draw from, or none for a written question."""
+    """One question of the quiz: its points there, and its variants unless it is a written one."""
 
     number: int
     item: Item
-    variants: tuple[Question, ...] = ()
+    points: float
+    variants: tuple[Variant, ...] = ()
 
     @property
     def title(self) -> str:
         """Its number and name. The zero keeps ten after nine in a sorted list."""
-        return f"Q{self.number:02} {self.variants[0].title if self.variants else 'Written answer'}"
+        first, *others = dict.fromkeys(v.question.title for v in self.variants) or [
+            "File upload" if self.item.upload else "Written answer"
+        ]
+        return f"Q{self.number:02} {first}{', or another exercise' * bool(others)}"
 
 
-def obstacle(question: Question) -> str:
-    """Why no course system can mark this question as we do. Empty if one may."""
-    for part in question.parts.values():
-        if part.kind == "function":
-            return "it cannot run a function"
-        if part.kind == "formula":
-            return "it cannot tell when two formulas are equal"
-        is_exact = part.kind in NUMERIC and part.tolerance == 0
-        if is_exact and not all(fits(entry.value, 6) for entry in ranges(part, part.answer)):
-            return "it takes only decimals, and the exact answer cannot be written as a short one"
+def obstacle(part: Part) -> str:
+    """Why no course system can mark this part as we do. Empty if one may."""
+    if part.kind == "function":
+        return "it cannot run a function"
+    if part.kind == "formula":
+        return "it cannot tell when two formulas are equal"
+    is_exact = part.kind in NUMERIC and part.tolerance == 0
+    if is_exact and not all(fits(entry.value, 6) for entry in ranges(part, part.answer)):
+        return "it takes only decimals, and the exact answer cannot be written as a short one"
     return ""
 
 
@@ -46,35 +68,32 @@ def fits(value: float, places: int) -> bool:
     return abs(round(value, places) - value) < 1e-11 * max(abs(value), 1e-3)
 
 
-def asked(question: Question, letter: str) -> str:
-    """A part's prompt as Markdown, with how to fill in its box."""
+def asked(question: Question, letter: str, instruction: str = "") -> str:
+    """A part's prompt as Markdown, with how to fill in its boxes: as usual, or by this rule."""
     part = question.parts[letter]
     blocks = [question.asked(letter)]
     if part.kind == "ordering":
-        if part.options != part.labels:
-            pairs = zip(part.labels, part.options, strict=True)
-            blocks.append("\n".join(f"- **{label}.** {option}" for label, option in pairs))
-        blocks.append(f"*Type all of {', '.join(part.labels)} in order, separated by commas.*")
+        blocks += [labelled(part), "*Choose one for each place, in order. Use each once.*"]
     elif part.kind in NUMERIC:
-        if part.tolerance is None:
-            rule = "to at least three significant figures"
-        else:
-            rule = f"to within {part.tolerance:g}" if part.tolerance else "exactly"
-        what = "it" if part.kind == "number" else "each entry"
         keep = " Work from unrounded numbers." if part.follow else ""
-        blocks.append(
-            f"*Give {what} {rule}, as a whole number or a decimal, not a fraction.{keep}*"
-        )
-    return "\n\n".join(blocks)
+        blocks.append(f"*{instruction or _instruction(part)}{keep}*")
+    return "\n\n".join(filter(None, blocks))
 
 
-def spellings(order: str) -> list[str]:
-    """The ways to type an ordering, since a box for text compares letter by letter.
+def _instruction(part: Part) -> str:
+    if part.tolerance is None:
+        rule = "to at least three significant figures"
+    else:
+        rule = f"to within {part.tolerance:g}" if part.tolerance else "exactly"
+    what = "it" if part.kind == "number" else "each entry"
+    return f"Give {what} {rule}, as a whole number or a decimal, not a fraction."
 
-    >>> spellings("B, A")
-    ['B, A', 'B,A', 'B A', 'B; A', 'B;A', 'BA']
-    """
-    return [order.replace(", ", between) for between in (", ", ",", " ", "; ", ";", "")]
+
+def labelled(part: Part) -> str:
+    """The options with their labels, as Markdown. A drop-down shows no mathematics or pictures."""
+    pairs = zip(part.labels, part.options, strict=True)
+    lines = (f"- **{label}.** {option}" for label, option in pairs)
+    return "\n".join(lines) if part.options != part.labels else ""
 
 
 def known_mistakes(question: Question, letters: Iterable[str]) -> str:
@@ -89,8 +108,27 @@ def known_mistakes(question: Question, letters: Iterable[str]) -> str:
 
 
 def feedback_by_label(part: Part) -> dict[str, str]:
-    """For a choice, what to tell a student who picks each known wrong option, as HTML."""
-    return {mistake.answer: to_html(mistake.message, inline=True) for mistake in part.mistakes}
+    """What to tell a student who gives each known wrong answer, as HTML."""
+    return {mistake.answer: html_of(mistake.message, inline=True) for mistake in part.mistakes}
+
+
+def html_of(text: str, *, inline: bool = False) -> str:
+    """Markdown as HTML that names its pictures and files, for the writer to put beside it."""
+    return to_html(text, inline=inline, embed=False)
+
+
+def order_of(part: Part) -> list[str]:
+    """An ordering's labels, in the right order."""
+    return part.answer.split(", ")
+
+
+def laid_out(part: Part, boxes: Sequence[str]) -> str:
+    """As HTML, the boxes of an ordering in a numbered list, or those of an array in its shape."""
+    if part.kind == "ordering":
+        return f"<ol>{''.join(f'<li>{box}</li>' for box in boxes)}</ol>"
+    cells, width = [f"<td>{box}</td>" for box in boxes], part.shape[-1]
+    rows = ("".join(cells[start : start + width]) for start in range(0, len(cells), width))
+    return f"<table>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>"
 
 
 def add(parent: Element, path: str, text: object = None, /, **attributes: str) -> Element:

@@ -1,5 +1,6 @@
 """Write an assignment as a quiz that a course system draws and marks by itself."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,9 +12,9 @@ from mahaedu._input.wording import did_you_mean
 from mahaedu._tools.progress import Progress, silent
 from mahaedu.course import files
 from mahaedu.course.assigning.plan import Assignment, bank_of, read_assignment
-from mahaedu.practice import Question
+from mahaedu.practice import Part
 
-from . import canvas_qti, drawing, moodle_xml
+from . import canvas_qti, drawing, moodle_xml, selecting
 from .carrying import Group
 
 MAX_VARIANTS = 1_000
@@ -25,8 +26,8 @@ class _Format(Protocol):
     SUFFIX: str
     NEXT_STEP: str
 
-    def obstacle(self, question: Question) -> str: ...
-    def changes(self, question: Question) -> list[str]: ...
+    def obstacle(self, part: Part) -> str: ...
+    def changes(self, group: Group) -> list[str]: ...
     def write(self, plan: Assignment, groups: Sequence[Group]) -> bytes: ...
 
 
@@ -38,7 +39,7 @@ class Quiz:
     """What :func:`quiz` wrote.
 
     ``variants`` counts, by question number, the variants in the file, and ``left_out`` says, by
-    question number, which questions are not in it and why.
+    question number, which questions or parts are not in it and why.
     """
 
     path: Path
@@ -61,7 +62,7 @@ def quiz(
 ) -> Quiz:
     """Write many variants of each question, grouped so that the system draws one for each student.
 
-    A question that the system could not mark rightly is named and left out.
+    A part that the system could not mark rightly is left out, and named with its points.
 
     Parameters
     ----------
@@ -72,7 +73,7 @@ def quiz(
     system : {"moodle", "canvas"}
         The course system.
     variants : int
-        How many variants of each question, if it has so many.
+        How many variants of each question, if it has so many. A pool's exercises share them.
     progress : callable, optional
         Called with a stage's name, the steps done and the steps in all.
     """
@@ -94,21 +95,15 @@ def quiz(
 
     groups, left_out, remarks = [], {}, []
     for number, item in enumerate(plan.items, start=1):
-        drawn = []
-        if item.exercise:
-            drawn = drawing.variants(bank[item.exercise], f"quiz/{seed}/{number}", variants)
-        reasons = [form.obstacle(variant) or _unlike(variant, drawn[0]) for variant in drawn]
-        carried = tuple(variant for variant, why in zip(drawn, reasons, strict=True) if not why)
-        which, why = f"question {number} ({item.exercise})", next(filter(None, reasons), "")
-        if drawn and not carried:
-            left_out[number] = f"Left out {which}: {name} cannot mark it, as {why}."
+        if item.pool:
+            count, start = math.ceil(variants / len(item.pool)), f"quiz/{seed}/{number}"
+            pool = [selecting.variants(bank[id], start, count) for id in item.pool]
+            group, loss, notes = selecting.select(number, item, pool, form.obstacle, name)
+            groups += [group] if group.variants else []
+            left_out |= {number: loss} if loss else {}
+            remarks += notes
         else:
-            groups.append(Group(number, item, carried))
-            if why:
-                remarks.append(
-                    f"Of {which}, {len(carried)} of {len(drawn)} variants are kept. {name} cannot "
-                    f"mark the others, as {why}."
-                )
+            groups.append(Group(number, item, item.points))
         progress("Drawing the questions", number, len(plan.items))
     if not groups:
         remedy = "No question is left, so no quiz was written. Set these with `assign` instead."
@@ -119,29 +114,31 @@ def quiz(
         raise ValueError(f"{path} exists, and is not this quiz. Delete it, or give another name.")
     files.write(path, content, private=True)
     if left_out:
-        points = files.points_text(sum(group.item.points for group in groups))
-        remarks.append(f"The questions that are left add up to {points} points.")
+        points = files.points_text(sum(group.points for group in groups))
+        whole = files.points_text(sum(item.points for item in plan.items))
+        remarks.append(f"The questions that are left add up to {points} points, out of {whole}.")
+    if plan.due:
+        remarks.append(f"The file has no due date. Set it in the quiz's settings in {name}.")
     counts = {group.number: len(group.variants) or 1 for group in groups}
     return Quiz(path, counts, left_out, (*remarks, *_changes(form, name, groups), form.NEXT_STEP))
 
 
-def _unlike(variant: Question, first: Question) -> str:
-    is_alike = list(variant.parts) == list(first.parts)
-    return "" if is_alike else "it needs every variant to have the same parts"
-
-
 def _changes(form: _Format, name: str, groups: Sequence[Group]) -> list[str]:
     """A line for each way in which the system differs from our grader, with where it does."""
-    where: dict[str, dict[str, None]] = defaultdict(dict)
+    where: dict[str, list[str]] = defaultdict(list)
     for group in groups:
-        for variant in group.variants:
-            follows = any(part.follow for part in variant.parts.values())
-            for change in [
-                *form.changes(variant),
-                *["an answer that follows from an earlier slip earns no follow-through credit"]
-                * follows,
-            ]:
-                where[change][str(group.number)] = None
+        parts = [part for variant in group.variants for part in variant.parts.values()]
+        shared = {
+            "each entry of a vector or matrix is marked separately": any(p.shape for p in parts),
+            "each place in an ordering is marked separately": any(
+                part.kind == "ordering" for part in parts
+            ),
+            "an answer that follows from an earlier slip earns no follow-through credit": any(
+                part.follow for part in parts
+            ),
+        }
+        for change in [*form.changes(group), *(text for text, holds in shared.items() if holds)]:
+            where[change].append(str(group.number))
     return [
         f"In {name}, {change}: question{'s' * (len(numbers) > 1)} {', '.join(numbers)}."
         for change, numbers in where.items()

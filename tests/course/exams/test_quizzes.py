@@ -6,14 +6,15 @@ import pytest
 
 from mahaedu import course, practice
 from mahaedu.course.assigning.plan import Assignment, Item
-from mahaedu.course.exams import canvas_qti, drawing, moodle_xml
-from mahaedu.course.exams.answers import ranges
-from mahaedu.course.exams.carrying import Group
+from mahaedu.course.exams import canvas_qti, moodle_xml, selecting
+from mahaedu.course.exams.answers import decimal, ranges
+from mahaedu.course.exams.carrying import Group, Variant
 from mahaedu.practice import Mistake, ask, to_html
 from tests.support.course import assignment_file, command
 from tests.support.quizzes import (
     boxes,
     canvas_accepts,
+    canvas_boxes,
     canvas_feedback,
     canvas_quiz,
     moodle_categories,
@@ -86,7 +87,8 @@ def test_canvas_draws_one_variant_of_each_part(tmp_path):
 
 def written_by(form, tmp_path, question):
     plan = Assignment("Quiz", (Item(1, "x"),), "")
-    (tmp_path / "quiz").write_bytes(form.write(plan, [Group(1, plan.items[0], (question,))]))
+    group = Group(1, plan.items[0], 1, (Variant(question, tuple(question.parts)),))
+    (tmp_path / "quiz").write_bytes(form.write(plan, [group]))
     return tmp_path / "quiz"
 
 
@@ -98,7 +100,7 @@ def cloze_of(tmp_path, question):
 def tries(part):
     """For the right answer and each known mistake: what is typed in each box, and the message."""
     for answer, message in [(part.answer, ""), *((m.answer, m.message) for m in part.mistakes)]:
-        typed = [answer] if part.labels else [entry.value for entry in ranges(part, answer)]
+        typed = answer.split(", ") if part.labels else [e.value for e in ranges(part, answer)]
         yield typed, to_html(message, inline=True)
 
 
@@ -107,7 +109,7 @@ def test_both_systems_mark_every_exercise_of_the_book_as_we_do(tmp_path):
     carried = {moodle_xml: 0, canvas_qti: 0}
     for exercise in practice.load().values():
         question = exercise.draw(3)
-        if not moodle_xml.obstacle(question):
+        if not any(map(moodle_xml.obstacle, question.parts.values())):
             carried[moodle_xml] += 1
             left = boxes(cloze_of(tmp_path, question))
             for part in question.parts.values():
@@ -116,16 +118,23 @@ def test_both_systems_mark_every_exercise_of_the_book_as_we_do(tmp_path):
                         typed = [to_html(part.options[part.labels.index(*typed)], inline=True)]
                     marks = [box.mark(entry) for box, entry in zip(left, typed, strict=False)]
                     assert all(right for right, _ in marks) == (number == 0), exercise.id
-                    assert part.shape or marks[0][1] == message, exercise.id
+                    assert len(typed) > 1 or marks[0][1] == message, exercise.id
                 left = left[len(typed) :]
             assert left == []
-        if not canvas_qti.obstacle(question):
+        if not any(map(canvas_qti.obstacle, question.parts.values())):
             carried[canvas_qti] += 1
             items = canvas_quiz(written_by(canvas_qti, tmp_path, question)).findall("section/item")
             for item, part in zip(items, question.parts.values(), strict=True):
-                for number, ((typed,), _) in enumerate(tries(part)):
-                    entry = str(part.labels.index(typed) + 1) if part.kind == "choice" else typed
-                    assert canvas_accepts(item, entry) == (number == 0), exercise.id
+                for number, (typed, _) in enumerate(tries(part)):
+                    if part.kind == "choice":
+                        is_right = canvas_accepts(item, str(part.labels.index(*typed) + 1))
+                    elif part.kind == "number":
+                        is_right = canvas_accepts(item, *typed)
+                    else:
+                        texts = [t.lower() if part.labels else decimal(t, 3) for t in typed]
+                        pairs = zip(texts, canvas_boxes(item), strict=True)
+                        is_right = all(text in taken for text, taken in pairs)
+                    assert is_right == (number == 0), exercise.id
     assert min(carried.values()) >= 100
 
 
@@ -154,15 +163,15 @@ def test_a_matrixs_boxes_share_its_weight(tmp_path):
 
 
 def test_what_a_system_would_mark_wrongly_is_an_obstacle():
-    third, small = one(ask.number("?", "1/3", tolerance=0)), one(ask.number("?", 0.00123))
+    third, small = ask.number("?", "1/3", tolerance=0), ask.number("?", 0.00123)
     assert "cannot be written as a short one" in moodle_xml.obstacle(third)
     assert "4 decimal places" in canvas_qti.obstacle(small)
-    assert moodle_xml.obstacle(small) == canvas_qti.obstacle(one(ask.number("?", 0.0123))) == ""
+    assert moodle_xml.obstacle(small) == canvas_qti.obstacle(ask.number("?", 0.0123)) == ""
 
 
 def test_an_exercise_with_one_variant_is_written_once():
     recipe = practice.define("one", "One")(lambda draw: one(ask.number("?", 2)))
-    assert len(drawing.variants(recipe, "seed", 30)) == 1
+    assert len(selecting.variants(recipe, "seed", 30)) == 1
 
 
 @pytest.mark.parametrize(("system", "name"), [("moodle", "q.xml"), ("canvas", "q.zip")])
@@ -182,8 +191,12 @@ def test_the_same_quiz_is_written_again_and_another_file_is_kept(tmp_path, syste
         ("rank-two-controls", "--for canvas --out q.xml", "Canvas imports a .zip file"),
         ("rank-two-controls", "--for moodle --out q.xml --variants 0", "from 1 to 1,000"),
         ("rank-two-control", "--for moodle --out q.xml", "Did you mean 'rank-two-controls'"),
-        ("formula-in-rho", "--for moodle --out q.xml", "two formulas are equal.\nNo question"),
-        ("cholesky-by-hand", "--for canvas --out q.zip", "several numbers"),
+        (
+            "derive-the-whitening",
+            "--for moodle --out q.xml",
+            "two formulas are equal.\nNo question",
+        ),
+        ("write-the-ranking", "--for canvas --out q.zip", "cannot run a function"),
     ],
 )
 def test_a_refusal_names_the_cause(tmp_path, monkeypatch, exercise, options, message):
