@@ -188,9 +188,9 @@ def test_a_large_picture_is_made_smaller_and_a_damaged_one_is_left_out(tmp_path)
         f"data:image/bmp;base64,{picture('red', (3200, 200), 'BMP')}", "ascii"
     )
     (tmp_path / "b").write_text("data:image/heic;base64,AAAA", "ascii")
-    with Image.open(tmp_path / linked(tmp_path / "a", tmp_path).address) as small:
+    with Image.open(tmp_path / linked(tmp_path / "a", tmp_path).pictures[0][0]) as small:
         assert small.size == (LONGEST_SIDE, 100)
-    assert linked(tmp_path / "b", tmp_path) is None
+    assert linked(tmp_path / "b", tmp_path).pictures == ()
 
 
 @pytest.fixture

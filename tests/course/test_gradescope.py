@@ -86,7 +86,7 @@ def submit(layout, notebook, email, file="work.ipynb", **user):
 def test_a_student_is_found_by_email_and_sees_no_score_before_publication(layout):
     notebook = Notebook.of(layout[1], "s002").solve().type(2, a="metres")
     results = submit(layout, notebook, "S002@Example.org")
-    shown, *hidden = results["tests"]
+    shown, *hidden, _ = results["tests"]
     assert results["score"] == 7
     assert [(test["score"], test["max_score"]) for test in hidden] == [(4, 4), (0, 1), (3, 3)]
     assert {test["visibility"] for test in hidden} == {"after_published"}
@@ -130,7 +130,7 @@ def test_a_missing_import_costs_only_its_own_question(layout):
     work = PageFile(layout[1], "s001").solve().put(3, "a", source=code)
     results = submit(layout, work, "s001@example.org", "a.json")
     assert results["score"] == 5
-    assert results["tests"][-1]["name"] == "Question 3 (needs review)"
+    assert results["tests"][3]["name"] == "Question 3 (needs review)"
 
 
 def test_a_fault_of_the_graders_still_gives_a_score(tmp_path):

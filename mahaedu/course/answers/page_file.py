@@ -2,30 +2,37 @@
 
 It is JSON::
 
-    {"format": "mahaedu-answers", "version": 1, "title": "Week 1",
+    {"format": "mahaedu-answers", "version": 2, "title": "Week 1",
      "copy": "mahaedu-copy-...", "student": "s001",
      "forms": {"1": {"a": {"kind": "number"}}, "2": {"a": {"kind": "function", ...}}, "3": {}},
+     "uploads": [3],
      "answers": {
        "1": {"a": {"text": "7/3"}},
        "2": {"a": {"source": "def ...", "results": [{"value": 2}], "fingerprint": "..."}},
-       "3": {"written": {"text": "Because $S$ ...", "pictures": ["data:image/jpeg;base64,..."]}}}}
+       "3": {"written": {"text": "Because $S$ ...", "pictures": ["data:image/jpeg;base64,..."]},
+             "files": {"files": [{"name": "report.pdf", "content": "JVBERi0..."}]}}}}
 
 ``copy`` is the code of the student's question set.
 An answer that is left out is blank. A function that was never run has only its ``source``.
-``forms`` lets ``mahaedu check`` read the answers without the course folder.
+``forms`` lets ``mahaedu check`` read the answers without the course folder, and ``uploads``
+lists the questions that ask for a file. A file's ``content`` is in base64. Version 1 is the same
+without ``uploads`` and ``files``.
 """
 
 from __future__ import annotations
 
+import base64
 import json
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 from mahaedu.course.sandbox import program
 from mahaedu.practice.parts import Part
 from mahaedu.practice.question import Question
 
 from . import reasons
+from .enclosures import enclosure, with_files_wanted
 from .forms import SET_CODE, form_of, forms_of, read_forms
 from .results import fingerprint
 from .submission import (
@@ -37,6 +44,7 @@ from .submission import (
     WRITTEN,
     Answer,
     Submission,
+    Upload,
     as_results,
     names_question,
     whole_text,
@@ -47,8 +55,9 @@ if TYPE_CHECKING:  # A student's notebook need not import what reads rosters.
     from mahaedu.course.record import Record
 
 FORMAT = "mahaedu-answers"
-VERSION = 1
+VERSION = 2
 SUFFIX = ".json"
+MAX_FILES = MAX_PICTURES  # for one question. The page is told one limit for both.
 
 _PREAMBLE = "import numpy as np"  # The page's editor has it already.
 
@@ -56,7 +65,7 @@ _PREAMBLE = "import numpy as np"  # The page's editor has it already.
 def blank_file(
     title: str, code: str, student: str, questions: Sequence[Question | None]
 ) -> dict[str, object]:
-    """One student's file before any answer. The page fills in ``answers``, and any empty id."""
+    """One student's file before any answer. The page fills in the rest, and any empty id."""
     return {
         "format": FORMAT,
         "version": VERSION,
@@ -79,7 +88,7 @@ def read_page_file(path: str, text: str, record: Record | None) -> Submission:
     code = found[0] if found else ""
     try:
         stored = json.loads(text)
-        if stored["version"] != VERSION:
+        if stored["version"] not in range(1, VERSION + 1):
             return Submission(path, "it needs a newer version of mahaedu", code=code)
         question_set = record.set_named(code) if record else None
         forms = forms_of(question_set.questions()) if question_set else read_forms(stored["forms"])
@@ -90,11 +99,12 @@ def read_page_file(path: str, text: str, record: Record | None) -> Submission:
         if stored["answers"]:
             raise ValueError("An answer belongs to no question.")
         signature = " ".join(whole_text(stored.get("student") or "", 100).split())
+        uploads = [] if record else list(stored.get("uploads", []))
     except (AttributeError, KeyError, RecursionError, TypeError, ValueError):
         return Submission(path, "it is damaged", code=code)
-    return Submission(
-        path, code=code, signature=signature, forms=forms, answers=_with_strays(answers)
-    )
+    answers = _with_strays(answers)
+    submission = Submission(path, code=code, signature=signature, forms=forms, answers=answers)
+    return with_files_wanted(submission, uploads)
 
 
 def _with_strays(answers: dict[int, dict[str, Answer]]) -> dict[int, dict[str, Answer]]:
@@ -117,10 +127,11 @@ def _with_strays(answers: dict[int, dict[str, Answer]]) -> dict[int, dict[str, A
 
 
 def _answers(parts: Mapping[str, Part], stored: dict[str, dict[str, object]]) -> dict[str, Answer]:
-    if not stored.keys() <= (parts.keys() or {"written"}):
+    if not stored.keys() <= (parts.keys() or {"written", "files"}):
         raise ValueError("An answer belongs to no part.")
     if not parts:
-        return {WRITTEN: _written(stored.get("written", {}))}
+        written, files = _written(stored.get("written", {})), _files(stored.get("files", {}))
+        return {WRITTEN: replace(written, enclosed=files, wants_file=bool(files))}
     return {
         letter: _function(stored.get(letter, {}), part.name)
         if part.kind == "function"
@@ -136,6 +147,18 @@ def _written(stored: dict[str, object]) -> Answer:
     text = _text(stored, "text", MAX_WRITTEN_CHARACTERS).strip()
     is_cut = len(str(stored.get("text"))) > MAX_WRITTEN_CHARACTERS or len(pictures) > MAX_PICTURES
     return Answer(text, tuple(pictures[:MAX_PICTURES]), is_cut=is_cut)
+
+
+def _files(stored: dict[str, Any]) -> tuple[Submission, ...]:
+    listed = stored["files"] if stored else []
+    if len(listed) > MAX_FILES:
+        raise ValueError("The class page attaches no more files than this.")
+    return tuple(
+        enclosure(
+            Upload(whole_text(file["name"], 255), base64.b64decode(file["content"], validate=True))
+        )
+        for file in listed
+    )
 
 
 def _function(stored: dict[str, object], name: str) -> Answer:

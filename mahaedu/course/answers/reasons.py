@@ -92,6 +92,14 @@ FAILED_BEFORE = _reason(
     "run this one",
 )
 
+# The note beside a blank, when a class has versions and a student sent no file of answers.
+
+VERSION_UNKNOWN = _reason(
+    "The version is not known.",
+    "No answers file came, so we cannot tell which version this student took. The numbers and "
+    "right answers shown are those of version 1.",
+)
+
 # The note beside a blank written answer, when a file came in that may be anybody's.
 
 NOBODYS_FILE = _reason("A file names nobody:", "We cannot tell who sent")

@@ -29,12 +29,16 @@ IN_UNCLAIMED_FILE = "It is blank, but a file from an unknown sender may hold the
 
 @dataclass(frozen=True)
 class Upload:
-    """One file that was handed in: its content, or the ``problem`` that kept it unread."""
+    """One file that was handed in: its content, or the ``problem`` that kept it unread.
+
+    ``size`` is given only for a file that was not read.
+    """
 
     path: str
     content: bytes = b""
     problem: str = ""
     date: str = ""
+    size: int = 0
 
 
 @dataclass(frozen=True)
@@ -71,6 +75,9 @@ class Answer:
         Whether a written answer has more text or pictures than the limits allow.
     enclosed : tuple of Submission
         For a blank or written answer, the student's other files, which may hold it or part of it.
+    wants_file : bool
+        Whether the question asks for a file. Then the ``enclosed`` files are the answer, unless
+        there is a ``doubt``, as when they were attached to another question.
     unclaimed : str
         For a typed blank, the names of the files that may be anybody's.
     points : float or None
@@ -91,13 +98,15 @@ class Answer:
     scratch: str = ""
     is_cut: bool = False
     enclosed: tuple["Submission", ...] = ()
+    wants_file: bool = False
     unclaimed: str = ""
     points: float | None = None
 
     @property
     def given(self) -> bool:
         """Whether there is anything in the place for the answer."""
-        return bool(self.text.strip() or (self.pictures and not self.stray))
+        has_file = self.wants_file and self.enclosed and not self.doubt
+        return bool(self.text.strip() or (self.pictures and not self.stray) or has_file)
 
     @cached_property
     def work(self) -> str:
@@ -125,9 +134,11 @@ class Submission:
     content : str
         A hash of the file's bytes.
     attachment : str or Path
-        The file itself, if it is a picture or a PDF.
+        The file itself, if a marker may have to see it.
     date : str
         When the file was last changed, if that is known.
+    is_earlier : bool
+        For an enclosed file, whether the student sent other such files in a later attempt.
     """
 
     path: str
@@ -141,6 +152,7 @@ class Submission:
     content: str = ""
     attachment: Attachment = ""
     date: str = ""
+    is_earlier: bool = False
 
     @property
     def is_worked(self) -> bool:

@@ -17,6 +17,8 @@ from .directory import Directory
 from .names import Student
 
 _SCRIPTS = Path(__file__).parents[1] / "templates"
+# Gradescope otherwise reads the output for a whole submission as HTML.
+_AS_TEXT: dict[str, object] = {"output_format": "text"}
 
 
 def write_autograder(folder: str | PathLike[str]) -> Path:
@@ -63,10 +65,11 @@ def _graded(root: Path) -> dict[str, object]:
             "class page saves or as your notebook."
         )
     marked = [question for question in grade.questions if not question.written]
-    found = {"name": "What was found", "output": grade.found, "visibility": "visible"}
+    found = _shown("What was found", grade.found)
+    tests = (_written(q) if q.written else _test(q) for q in grade.questions)
     return {
         "score": round(sum(question.points for question in marked), 2),
-        "tests": [found, *map(_test, marked)],
+        "tests": [test | _AS_TEXT for test in (found, *tests)],
     }
 
 
@@ -84,7 +87,17 @@ def _sandbox() -> Sandbox:
 
 
 def _ungraded(reason: str) -> dict[str, object]:
-    return {"score": 0, "output": f"Not graded, so this 0 is not a mark: {reason}"}
+    return {"score": 0, "output": f"Not graded, so this 0 is not a mark: {reason}"} | _AS_TEXT
+
+
+def _written(question: QuestionGrade) -> dict[str, object]:
+    """It has no score, since a marker gives that in Gradescope. It holds no part of the key."""
+    name = f"Question {question.number} (marked by hand, out of {question.out_of:g})"
+    return _shown(name, question.explanation)
+
+
+def _shown(name: str, output: str) -> dict[str, object]:
+    return {"name": name, "output": output, "visibility": "visible"}
 
 
 def _test(question: QuestionGrade) -> dict[str, object]:

@@ -1,16 +1,16 @@
 """Sort the files by student."""
 
-import re
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
 from mahaedu.course import lms
+from mahaedu.course.answers.enclosures import upload_questions
 from mahaedu.course.answers.submission import digest
 from mahaedu.course.record import Record
 
 from .inbox import CLUTTER, Received
+from .placing import named_in, place_photos, place_uploads
 
 _NOBODYS = "it is not a notebook or an answers file, and nothing says who sent it"
 
@@ -72,16 +72,16 @@ def sort_by_student(
         list(origin.students) or _filed_under(file, origin, students)
         for file, origin in zip(received, origins, strict=True)
     ]
-    placed = _with_neighbours(received, named)
-    beside = zip(received, placed, strict=True)
-    senders = [people or _named_in(file.inside, students) for file, people in beside]
+    place = place_uploads if upload_questions(record) else place_photos
+    placings = place(received, origins, named, students)
     finished = {
         person
-        for file, origin, people in zip(received, origins, senders, strict=True)
-        for person in people
+        for file, origin, placing in zip(received, origins, placings, strict=True)
+        for person in placing.people
         if file.submission.is_worked and not origin.skip
     }
-    for file, (_, owner), origin, people in zip(received, sent, origins, senders, strict=True):
+    for file, (_, owner), origin, placing in zip(received, sent, origins, placings, strict=True):
+        people = placing.people
         # A later attempt replaces earlier answers only if it has answers itself. Photos are kept.
         is_replaced = file.submission.holds_answers and not finished.isdisjoint(people)
         if (origin.skip and (origin.skip != lms.REPLACED or is_replaced)) or not people:
@@ -90,67 +90,25 @@ def sort_by_student(
         for person in people:
             stranger = new_entry(person, enrolled=not students)
             entry = entries.setdefault(lms.id_key(person.id), stranger)
-            entry.files.append(file)
+            entry.files.append(
+                replace(file, attempt=origin.sender.attempt if origin.sender else "")
+            )
             entry.group |= {member.id for member in origin.students}
             entry.sender = (entry.sender if origin.skip else None) or origin.sender or entry.sender
-            entry.doubts += filter(None, [origin.doubt])
+            entry.doubts += filter(None, [origin.doubt, placing.doubt])
             entry.notes += filter(None, [origin.note])
         theirs = entries.get(lms.id_key(owner))
         if students and theirs and theirs.student not in people and file.submission.is_worked:
             (theirs.taken if origin.sender else theirs.misfiled).append(file)
     unclaimed = [
         file
-        for file, origin, people in zip(received, origins, placed, strict=True)
-        if unused.get(file.submission.path) == _NOBODYS
-        or _goes_by_a_number(file, origin, people, students)
+        for file, placing in zip(received, placings, strict=True)
+        if unused.get(file.submission.path) == _NOBODYS or placing.may_be_anybodys
     ]
     for entry in entries.values():
         own = {file.submission.path for file in entry.files}
         entry.unclaimed = [file for file in unclaimed if file.submission.path not in own]
     return list(entries.values()), unused
-
-
-def _with_neighbours(
-    received: Sequence[Received], named: Sequence[list[lms.Student]]
-) -> list[list[lms.Student]]:
-    """A file that names nobody, such as a photo, goes with one sender's folder or zip."""
-    folders = [
-        PurePosixPath(file.submission.path).parent if "/" in file.inside else None
-        for file in received
-    ]
-    senders: dict[PurePosixPath | None, set[tuple[lms.Student, ...]]] = defaultdict(set)
-    for folder, people in zip(folders, named, strict=True):
-        if folder and people:
-            senders[folder].add(tuple(people))
-    only = {folder: list(found.pop()) for folder, found in senders.items() if len(found) == 1}
-    return [people or only.get(folder, []) for folder, people in zip(folders, named, strict=True)]
-
-
-def _goes_by_a_number(
-    file: Received,
-    origin: lms.Origin,
-    placed: Sequence[lms.Student],
-    students: Sequence[lms.Student],
-) -> bool:
-    """Whether all that connects a photo or a PDF with a student is a number in its name.
-
-    Cameras and scanners number their files, so ``IMG_1042.jpg`` need not be student 1042's.
-    """
-    is_in_own_folder = bool(placed) and "/" in file.inside
-    if file.submission.holds_answers or origin.sender or origin.skip or is_in_own_folder:
-        return False
-    by_words = [replace(s, id="") if s.id.isdecimal() else s for s in students]
-    return bool(_named_in(file.inside, students)) and not _named_in(file.inside, by_words)
-
-
-def _named_in(path: str, students: Sequence[lms.Student]) -> list[lms.Student]:
-    """Those whose id or name is among the words of a path, as in ``s002_q4.jpg``."""
-
-    def words(text: str) -> str:
-        return " {} ".format(" ".join(re.findall(r"[^\W_]+", text.casefold())))
-
-    found = words(path)
-    return [s for s in students if any(text and words(text) in found for text in (s.id, s.name))]
 
 
 def _owner(file: Received, record: Record) -> str:
@@ -167,6 +125,6 @@ def _filed_under(
     if not file.submission.holds_answers:
         return []
     # A damaged file may have lost its owner, but a name such as s002-final.json still tells.
-    if file.submission.problem and (named := _named_in(file.inside, students)):
+    if file.submission.problem and (named := named_in(file.inside, students)):
         return named
     return [lms.Student(str(PurePosixPath(file.inside).with_suffix("")))]

@@ -9,7 +9,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from mahaedu.course.answers.any_file import MAX_FILE_BYTES, TOO_LARGE, read_file, read_submission
-from mahaedu.course.answers.submission import Attachment, Submission, Upload
+from mahaedu.course.answers.enclosures import content_of, enclosure
+from mahaedu.course.answers.submission import Answer, Attachment, Submission, Upload
 from mahaedu.course.record import Record
 
 MAX_FILES = 50_000
@@ -24,16 +25,22 @@ _READ_ERRORS = (zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError,
 
 @dataclass(frozen=True)
 class Received:
-    """A file as it was read, under a name that no other has, and its path ``inside`` its source."""
+    """A file as it was read, under a name that no other has, and its path ``inside`` its source.
+
+    ``source`` is the folder or zip that was given. ``attempt`` is when a course system says that
+    it was sent, in a form that sorts, if the system keeps several attempts.
+    """
 
     submission: Submission
     inside: str
+    source: Path = Path()
+    attempt: str = ""
 
 
 def receive(sources: list[Path], record: Record, store: Path | None = None) -> Iterator[Received]:
     """Every file in these folders, zips and single files, one at a time.
 
-    Photos and PDFs are kept in the folder ``store``, if one is given, and otherwise in memory.
+    Files for a marker to see are kept in the folder ``store``, if one is given, or else in memory.
     """
     taken = set[str]()
     for source in sources:
@@ -46,28 +53,37 @@ def receive(sources: list[Path], record: Record, store: Path | None = None) -> I
                 name += " (again)"
             taken.add(name)
             submission = replace(_read(upload, record), path=name)
-            yield Received(_stored(submission, store) if store else submission, upload.path)
+            yield Received(_stored(submission, store), upload.path, source)
 
 
-def _stored(submission: Submission, store: Path) -> Submission:
+def _stored(submission: Submission, store: Path | None) -> Submission:
     """The submission with each data URL moved to a file, which is named after its content."""
 
     def moved(url: Attachment) -> Attachment:
-        if not url:
+        if not url or store is None:
             return url
         content = str(url).encode()
         path = store / hashlib.sha256(content).hexdigest()[:24]
         path.write_bytes(content)
         return path
 
+    def stored(answer: Answer) -> Answer:
+        files = tuple(_stored(file, store) for each in answer.enclosed for file in _unzipped(each))
+        return replace(answer, pictures=tuple(map(moved, answer.pictures)), enclosed=files)
+
     answers = {
-        number: {
-            letter: replace(answer, pictures=tuple(map(moved, answer.pictures)))
-            for letter, answer in parts.items()
-        }
+        number: {letter: stored(answer) for letter, answer in parts.items()}
         for number, parts in submission.answers.items()
     }
     return replace(submission, answers=answers, attachment=moved(submission.attachment))
+
+
+def _unzipped(file: Submission) -> Iterator[Submission]:
+    """A file that was attached in the class page, or the files in it if it is a zip."""
+    whole = Upload(file.path, content_of(str(file.attachment)))
+    kept = (upload for upload in _opened(whole) if upload.problem != CLUTTER)
+    yield enclosure(next(kept, whole))
+    yield from map(enclosure, kept)
 
 
 def _read(upload: Upload, record: Record) -> Submission:
@@ -128,7 +144,7 @@ def _opened(upload: Upload) -> Iterator[Upload]:
     if not members:
         yield Upload(upload.path, problem="the zip is empty")
     elif len(members) > MAX_STUDENT_ZIP_FILES or size > MAX_STUDENT_ZIP_BYTES:
-        yield Upload(upload.path, problem="the zip is too large; unpack it to grade it")
+        yield Upload(upload.path, problem="the zip is too large; unpack it to grade it", size=size)
     else:
         for member in members:
             yield _member(archive, member, f"{upload.path}/{member.filename}")
@@ -142,22 +158,23 @@ def _members(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
 def _member(archive: zipfile.ZipFile, member: zipfile.ZipInfo, name: str) -> Upload:
     name = name.replace("\\", "/")
     inside = PureWindowsPath(member.filename)
+    unread = Upload(name, size=member.file_size)
     if _is_clutter(inside.as_posix()):
         return Upload(name, problem=CLUTTER)
     if inside.anchor or ".." in inside.parts:
-        return Upload(name, problem="its path leads out of the zip")
+        return replace(unread, problem="its path leads out of the zip")
     if member.file_size > MAX_FILE_BYTES:
-        return Upload(name, problem=TOO_LARGE)
+        return replace(unread, problem=TOO_LARGE)
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        return Upload(
-            name, problem="the zip compresses it by an unusual method; unpack the zip to grade it"
+        return replace(
+            unread, problem="the zip compresses it by an unusual method; unpack the zip to grade it"
         )
     try:
         with archive.open(member) as file:
             date = "{}-{:02}-{:02} {:02}:{:02}".format(*member.date_time)
             return Upload(name, file.read(member.file_size + 1), date=date)
     except _READ_ERRORS:
-        return Upload(name, problem="it is damaged or encrypted in the zip")
+        return replace(unread, problem="it is damaged or encrypted in the zip")
 
 
 def _is_clutter(name: str) -> bool:

@@ -3,21 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from mahaedu.course.answers import reasons
-from mahaedu.course.answers.submission import (
-    IN_OTHER_FILE,
-    IN_UNCLAIMED_FILE,
-    WRITTEN,
-    Answer,
-    Submission,
-    digest,
-)
+from mahaedu.course.answers.enclosures import upload_questions
+from mahaedu.course.answers.submission import Submission, digest
 from mahaedu.course.files import some
 from mahaedu.course.grading import statuses
 from mahaedu.course.grading.marks.decisions import Decision, Decisions, Subject
 from mahaedu.course.grading.marks.marks_file import FILE
 from mahaedu.course.record import QuestionSet, Record
 
+from .enclosing import no_answers, with_files, with_unclaimed
 from .entries import Entry
 from .inbox import Received
 
@@ -47,8 +41,9 @@ def select(entry: Entry, record: Record, decisions: Decisions) -> Selection:
     }
     if not entry.enrolled:
         return Selection(status=statuses.NOT_ON_ROSTER, note="; ".join(s.path for s in sent))
+    others_sent = [file for file in entry.files if file.submission.path not in question_sets]
     if not question_sets:
-        return _nothing_to_grade(entry, record)
+        return _files_alone(entry, record, decisions) or _nothing_to_grade(entry, record)
 
     def is_own(file: Received) -> bool:
         return question_sets[file.submission.path].student in {"", who, *entry.group}
@@ -80,18 +75,42 @@ def select(entry: Entry, record: Record, decisions: Decisions) -> Selection:
     else:
         status, doubt = statuses.NEEDS_REVIEW, " ".join(dict.fromkeys(entry.doubts))
 
-    asked = _ask(entry, candidates, damaged, doubt, decisions) if doubt else ()
+    # The instructor's word that the files are this student's does not cover one that comes later.
+    vouched = [f.submission for f in others_sent if entry.doubts and upload_questions(record)]
+    asked = _ask(entry, candidates, [*damaged, *vouched], doubt, decisions) if doubt else ()
     if asked:
         accepted = [file for file, made in zip(candidates, asked, strict=True) if made.points]
         if not accepted:
-            why = next((made.held for made in asked if made.held), "")
-            note = f"{doubt} {why} Choose the file to grade, in marking.html or marks.csv."
-            offered = tuple(file.submission for file in candidates)
-            return Selection(None, None, status, " ".join(note.split()), offered, asked)
+            return _undecided(status, doubt, candidates, asked)
         first = accepted[0]
-    enclosed = tuple(s for s in sent if s.path not in question_sets)
-    chosen = _with_unclaimed(_with_enclosed(first.submission, enclosed), entry.unclaimed)
+    chosen = with_unclaimed(with_files(first, others_sent), entry.unclaimed)
     return Selection(chosen, question_sets[chosen.path], note=_problems(damaged), decisions=asked)
+
+
+def _files_alone(entry: Entry, record: Record, decisions: Decisions) -> Selection | None:
+    """Where a question asks for a file, a student may hand in just that, with no answers."""
+    files = [file for file in entry.files if not file.submission.holds_answers]
+    possible = _possible_sets(entry.student.id, record)
+    if not (files and possible and upload_questions(record)):
+        return None
+    first, sent = files[0], [file.submission for file in entry.files]
+    doubt = " ".join(dict.fromkeys(entry.doubts))
+    asked = _ask(entry, [first], sent, doubt, decisions) if doubt else ()
+    if asked and not asked[0].points:
+        return _undecided(statuses.NEEDS_REVIEW, doubt, [first], asked)
+    blank = no_answers(first.submission.path, possible, record)
+    chosen = with_files(replace(first, submission=blank, attempt=""), entry.files)
+    damaged = [s for s in sent if s.problem and s.holds_answers]
+    return Selection(chosen, possible[0], note=_problems(damaged), decisions=asked)
+
+
+def _undecided(
+    status: str, doubt: str, candidates: Sequence[Received], asked: tuple[Decision, ...]
+) -> Selection:
+    why = next((made.held for made in asked if made.held), "")
+    note = f"{doubt} {why} Choose the file to grade, in marking.html or marks.csv."
+    offered = tuple(file.submission for file in candidates)
+    return Selection(None, None, status, " ".join(note.split()), offered, asked)
 
 
 def _nothing_to_grade(entry: Entry, record: Record) -> Selection:
@@ -99,6 +118,9 @@ def _nothing_to_grade(entry: Entry, record: Record) -> Selection:
     if not sent:
         elsewhere = " and ".join(file.submission.path for file in entry.taken)
         note = elsewhere and f"Somebody else handed in their questions, as {elsewhere}."
+        if entry.unclaimed and upload_questions(record) and not note:
+            names = some([file.submission.path for file in entry.unclaimed])
+            note = f"A file from an unknown sender may be theirs: {names}."
         is_dropped = entry.student.id in record.left
         return Selection(status=statuses.DROPPED if is_dropped else statuses.MISSING, note=note)
     if readable := [submission for submission in sent if not submission.problem]:
@@ -110,12 +132,12 @@ def _nothing_to_grade(entry: Entry, record: Record) -> Selection:
 def _ask(
     entry: Entry,
     candidates: Sequence[Received],
-    damaged: Sequence[Submission],
+    beside: Sequence[Submission],
     doubt: str,
     decisions: Decisions,
 ) -> tuple[Decision, ...]:
     """The decision on each file. It lasts while the files to choose among stay the same."""
-    among = digest(sorted({s.work for s in (*(f.submission for f in candidates), *damaged)}))
+    among = digest(sorted({s.work for s in (*(f.submission for f in candidates), *beside)}))
     subjects = [
         Subject(
             entry.key,
@@ -149,56 +171,10 @@ def _set_of(submission: Submission, student: str, record: Record) -> QuestionSet
         return None
     if submission.code:
         return record.set_named(submission.code)
-    possible = [
-        question_set
-        for question_set in record.question_sets
-        if question_set.student in ("", student)
-    ]
+    possible = _possible_sets(student, record)
     return possible[0] if len(possible) == 1 else None
 
 
-def _with_enclosed(submission: Submission, enclosed: tuple[Submission, ...]) -> Submission:
-    """Attach the student's other files, such as photos and PDFs, to the answers that they may hold.
-
-    They may hold the answer to any blank, or more of a written answer. Only a person can tell.
-    """
-    if not enclosed:
-        return submission
-
-    def attached(letter: str, answer: Answer) -> Answer:
-        if answer.given:
-            return replace(answer, enclosed=enclosed) if letter == WRITTEN else answer
-        return replace(answer, enclosed=enclosed, doubt=answer.doubt or IN_OTHER_FILE)
-
-    answers = {
-        number: {letter: attached(letter, answer) for letter, answer in parts.items()}
-        for number, parts in submission.answers.items()
-    }
-    return replace(submission, answers=answers)
-
-
-def _with_unclaimed(submission: Submission, unclaimed: Sequence[Received]) -> Submission:
-    """Hold each blank while there is a file whose sender is not certain.
-
-    Suppose a photo comes in and we cannot tell whose it is. It may be someone's answer, so no
-    blank is given zero until the instructor has looked at it.
-    """
-    if not unclaimed:
-        return submission
-    names = some([file.submission.path for file in unclaimed])
-    notice = f"[{reasons.NOBODYS_FILE} {names}. {reasons.NAME_ITS_SENDER}]"
-
-    def held(letter: str, answer: Answer) -> Answer:
-        if answer.given or answer.doubt:
-            return answer
-        answer = replace(answer, doubt=IN_UNCLAIMED_FILE)
-        if letter == WRITTEN:
-            return replace(answer, stray=f"{answer.stray}\n\n{notice}".strip())
-        # A change to ``stray`` would undo the marks already given to the question's other parts.
-        return replace(answer, unclaimed=names)
-
-    answers = {
-        number: {letter: held(letter, answer) for letter, answer in parts.items()}
-        for number, parts in submission.answers.items()
-    }
-    return replace(submission, answers=answers)
+def _possible_sets(student: str, record: Record) -> list[QuestionSet]:
+    """The student's own question set, or else every version."""
+    return [each for each in record.question_sets if each.student in ("", student)]

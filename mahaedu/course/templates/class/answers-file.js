@@ -6,16 +6,20 @@ export function answersFile(blank, fields) {
   const answers = {};
   for (const field of fields.filter((field) => field.get()))
     (answers[field.number] ??= {})[field.letter] = field.get();
-  return JSON.stringify({ ...blank, answers }, null, 1);
+  const uploads = fields.filter(({ letter }) => letter === "files").map(({ number }) => +number);
+  return JSON.stringify({ ...blank, uploads, answers }, null, 1);
 }
 
-function isAnswer({ text = "", source = "", results = [], pictures = [] }) {
+function isAnswer({ text = "", source = "", results = [], pictures = [], files = [] }) {
   const isPicture = (picture) => /^data:image\/(jpeg|png|webp|gif);base64,[\w+/=]*$/.test(picture);
+  const isFile = ({ name, content }) =>
+    typeof name === "string" && typeof content === "string" && !/[^A-Za-z0-9+/=]/.test(content);
   return (
     typeof text === "string" &&
     typeof source === "string" &&
     Array.isArray(results) &&
-    pictures.every(isPicture)
+    pictures.every(isPicture) &&
+    files.every(isFile)
   );
 }
 
@@ -41,16 +45,19 @@ export async function loadAnswers(chosen, blank, fields, changed) {
   } catch {
     return `${chosen.name} is damaged, or is not an answers file.`;
   }
-  const content = ({ text, source, pictures }) => JSON.stringify([text, source, pictures]);
+  const content = ({ text, source, pictures, files }) =>
+    JSON.stringify([text, source, pictures, files]);
   const replaced = given.filter(
     ([field, answer]) => field.get() && content(field.get()) !== content(answer),
   );
-  const names = replaced.map(([field]) => field.name).join(", ");
+  const names = [...new Set(replaced.map(([field]) => field.name))].join(", ");
   if (names && !confirm(`The file has other answers to ${names}. Replace the ones here?`))
     return "Nothing was loaded.";
   for (const [field, answer] of given) {
     field.set(answer);
     changed(field);
   }
-  return `Loaded ${chosen.name}, with ${given.length} of the ${fields.length} answers.`;
+  const count = (some) => some.filter((field) => !field.isNote).length;
+  const loaded = count(given.map(([field]) => field));
+  return `Loaded ${chosen.name}, with ${loaded} of the ${count(fields)} answers.`;
 }

@@ -5,6 +5,7 @@
 
 import { element } from "../../../_tools/element.js";
 import { createEditor, hasPython } from "./editor.js";
+import { filesField } from "./files.js";
 import { data } from "./opening.js";
 import { showPreview, shrunk } from "./written.js";
 
@@ -109,7 +110,14 @@ export function functionField(box, { name, start, cases, whyNot }, changed) {
   };
 }
 
+/** A written question has a box for text. If it asks for a file, it has one for files too. */
 export function writtenField(box, changed) {
+  if (box.dataset.part === "files") return filesField(box, changed, say.bind(null, box));
+  const isNote = Boolean(box.parentElement.querySelector("[data-part=files]"));
+  return textField(box, changed, isNote);
+}
+
+function textField(box, changed, isNote) {
   const area = Object.assign(box.querySelector("textarea"), { maxLength: data.maxWritten });
   const chooser = box.querySelector("[type=file]");
   const add = box.querySelector(".buttons button");
@@ -176,6 +184,7 @@ export function writtenField(box, changed) {
       preview();
     },
     finish: () => adding,
-    fault: () => (get() ? undefined : "Blank."),
+    isNote,
+    fault: () => (get() || isNote ? undefined : "Blank."),
   };
 }

@@ -1,6 +1,6 @@
 // Keeps a student's answers in this browser, each sealed with a key from their id, so that the next
 // person at the computer sees none of them. A record is {version, sealed}, and holds one answer as
-// the answers file does. IndexedDB has room for photos, which localStorage has not.
+// the answers file does. IndexedDB has room for photos and files, which localStorage has not.
 
 import { seal, stretched, unseal, utf8 } from "./opening.js";
 
