@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from mahaedu._tools.progress import silent
 from mahaedu.course.answers.page_file import blank_file
+from mahaedu.course.answers.results import fingerprint
 from mahaedu.course.terms import mastery, people, teaching
 from mahaedu.course.terms.folders import read_term
 
@@ -65,7 +66,8 @@ def page_file(record, question_set, choose):
                 continue
             typed = {"text": str(given)}
             if part.kind == "function":
-                typed = {"source": part.source, "results": [{"value": each} for each in given]}
+                typed = {"source": part.source, "fingerprint": fingerprint(part.source)}
+                typed["results"] = [{"value": each} for each in given]
             file["answers"].setdefault(str(number), {})[letter] = typed
     return json.dumps(file)
 

@@ -27,7 +27,7 @@ RECENT_QUESTIONS = 6
 
 #: A habit is a mistake made at least this often, in at least one in so many of the questions that
 #: could reveal it, and at least once in the last few of them.
-FEWEST_TIMES = 2
+FEWEST_TIMES = 3
 ONE_IN = 3
 LAST_CHANCES = 4
 
@@ -90,11 +90,15 @@ class Habit(NamedTuple):
 
 @dataclass(frozen=True)
 class Profile:
-    """One student's evidence. A section has only the last assignment that asked about it."""
+    """One student's evidence. A section has only the last assignment that asked about it.
+
+    ``repeats`` are the mistakes that would be habits, had they been made once more.
+    """
 
     chapters: dict[Chapter, Evidence]
     sections: dict[Section, Evidence]
     habits: list[Habit]
+    repeats: list[Habit]
 
     def at_level(self, level: str) -> list[Chapter]:
         """The chapters at this level."""
@@ -114,10 +118,12 @@ def profile(rows: Mapping[int, Row]) -> Profile:
         if section := section_of(seen.answer.asked):
             chapters[section.chapter].append(seen)
             sections[section].append(seen)
+    repeated = _repeated(marked)
     return Profile(
         {chapter: _recent(chapters[chapter], RECENT_QUESTIONS) for chapter in sorted(chapters)},
         {section: _recent(seen, 1) for section, seen in sections.items()},
-        _habits(marked),
+        habits=[each for each in repeated if len(each.occasions) >= FEWEST_TIMES],
+        repeats=[each for each in repeated if len(each.occasions) < FEWEST_TIMES],
     )
 
 
@@ -128,8 +134,8 @@ def _recent(seen: list[Seen], enough: int) -> Evidence:
     return Evidence(recent, round(100 * sum([each.share for each in recent]) / len(recent)))
 
 
-def _habits(marked: list[Seen]) -> list[Habit]:
-    """The habits, commonest first. A mistake in two parts of one question counts once."""
+def _repeated(marked: list[Seen]) -> list[Habit]:
+    """Habits and repeats, commonest first. A mistake in two parts of a question counts once."""
     chances, occasions = defaultdict(list), defaultdict(list)
     for at, _, answer in marked:
         slips = slips_in(answer.asked)
@@ -141,7 +147,7 @@ def _habits(marked: list[Seen]) -> list[Habit]:
     habits = [
         Habit(slip, times, len(chances[slip]))
         for slip, times in occasions.items()
-        if len(times) >= FEWEST_TIMES
+        if len(times) > 1
         and len(times) * ONE_IN >= len(chances[slip])
         and any(chances[slip][-LAST_CHANCES:])
     ]

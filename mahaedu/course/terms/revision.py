@@ -3,17 +3,19 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 from markupsafe import Markup
 
 from mahaedu import practice
+from mahaedu._tools.content import EXERCISES
 from mahaedu.course.grading.output.results_file import Asked, fingerprint
 from mahaedu.course.templating import _MATH, _mathml
+from mahaedu.practice.bank import _defined_in
 from mahaedu.practice.page.exercise import assets, exercise_html
 
-from .mastery import MASTERED_FROM, Habit, Profile
+from .mastery import MASTERED_FROM, PARTLY_FROM, TOO_FEW, Habit, Profile
 from .subjects import Chapter, Section, Slip, section_at, section_of, slips_in
 
 MOST_SECTIONS = 6
@@ -49,7 +51,10 @@ def to_reread(profile: Profile) -> list[Section]:
 
 def _weakest_first(sections: Iterable[Section], profile: Profile) -> list[Section]:
     def weakness(section: Section) -> tuple[int, int]:
-        return profile.chapters[section.chapter].percent, profile.sections[section].percent
+        chapter = profile.chapters[section.chapter]
+        # One bad answer must not come before a chapter that is known to need help.
+        percent = max(chapter.percent, PARTLY_FROM if chapter.level == TOO_FEW else 0)
+        return percent, profile.sections[section].percent
 
     taken, chosen = Counter[Chapter](), []
     for section in sorted(sections, key=weakness):
@@ -67,6 +72,8 @@ class Exercises:
 
     def __init__(self, already_set: Collection[str], seed: str) -> None:
         self._already_set, self._seed = already_set, seed
+        self._files = {path.name: path for path in sorted(EXERCISES.glob("*.py"))}
+        self._loaded: dict[Path, list[tuple[practice.Exercise, Section]]] = {}
         self._drawn: dict[str, _Drawn | None] = {}
         self._html: dict[str, Markup] = {}
 
@@ -86,7 +93,7 @@ class Exercises:
                 section, min(seen, key=lambda s: s.share).answer.asked.id if seen else ""
             )
 
-        for habit in profile.habits[:_MOST_FOR_HABITS]:
+        for habit in [*profile.habits, *profile.repeats][:_MOST_FOR_HABITS]:
             add("habit", self._revealing(habit), habit)
         weak = to_reread(profile)
         # Missed work gets a place before the weak sections have filled the set.
@@ -113,25 +120,21 @@ class Exercises:
 
     def _near(self, section: Section, first: str) -> Iterator[_Drawn]:
         """The exercise ``first``, then the others on its section, then the rest of the chapter."""
+        for path in self._files_on(section.chapter):
+            if path not in self._loaded:
+                self._loaded[path] = list(_for_a_page(path))
+            found = [entry for entry in self._loaded[path] if entry[1].chapter == section.chapter]
+            found.sort(key=lambda entry: (entry[0].id != first, entry[1] != section))
+            yield from filter(None, (self._draw(*entry) for entry in found))
 
-        def distance(entry: tuple[practice.Exercise, Section]) -> tuple[bool, ...]:
-            exercise, its_section = entry
-            # A formula needs SymPy, which is slow to load.
-            return _asks_for("formula", exercise), exercise.id != first, its_section != section
-
-        ranked = sorted(self._by_chapter.get(section.chapter, []), key=distance)
-        return filter(None, (self._draw(*entry) for entry in ranked))
-
-    @cached_property
-    def _by_chapter(self) -> dict[Chapter, list[tuple[practice.Exercise, Section]]]:
-        found: dict[Chapter, list[tuple[practice.Exercise, Section]]] = {}
-        for exercise in practice.load().values():
-            is_for_exams = exercise.file.name.startswith("exam_")
-            if is_for_exams or not exercise.counts or _asks_for("function", exercise):
-                continue
-            if section := section_at(exercise.chapter, exercise.section, exercise.link):
-                found.setdefault(section.chapter, []).append((exercise, section))
-        return found
+    def _files_on(self, chapter: Chapter) -> list[Path]:
+        """The chapter's own file and then the reviews: never an exam's, nor the instructor's."""
+        starts: tuple[str, ...]
+        if chapter.number:
+            starts = (f"ch{chapter.number:02}_", "review_")
+        else:
+            starts = (f"{chapter.page.rpartition('/')[2].replace('-', '_')}.py",)
+        return [path for name, path in self._files.items() if name.startswith(starts)]
 
     def _draw(self, exercise: practice.Exercise, section: Section) -> _Drawn | None:
         if exercise.id not in self._drawn:
@@ -159,6 +162,10 @@ class Exercises:
         return self._html[id]
 
 
-def _asks_for(kind: str, exercise: practice.Exercise) -> bool:
-    """Whether it calls ``ask.function``, say. Drawing it to find out would take longer."""
-    return kind in exercise.recipe.__code__.co_names
+def _for_a_page(path: Path) -> Iterator[tuple[practice.Exercise, Section]]:
+    """A file's exercises, without functions, which need Python, and derivations, which are slow."""
+    for exercise in _defined_in(path):
+        asks = exercise.recipe.__code__.co_names
+        section = section_at(exercise.chapter, exercise.section, exercise.link)
+        if section and "function" not in asks and "formula" not in asks:
+            yield exercise, section

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from .mastery import Evidence, Habit, Profile
+from .mastery import Evidence, Habit, Occasion, Profile
 from .people import Person
 from .subjects import Chapter, Section, Slip, slips_in
 
@@ -20,7 +20,7 @@ class Commonest(NamedTuple):
 
     slip: Slip
     students: int
-    message: str
+    example: Occasion
 
 
 class SectionSummary(NamedTuple):
@@ -61,17 +61,17 @@ def by_section(profiles: Sequence[Profile]) -> list[SectionSummary]:
 
 
 def _commonest(students: Sequence[Evidence]) -> Commonest | None:
-    counts, messages = Counter[Slip](), dict[Slip, str]()
+    counts, examples = Counter[Slip](), dict[Slip, Occasion]()
     for evidence in students:
         made = {
-            slips_in(seen.answer.asked)[name]: message
+            slips_in(seen.answer.asked)[name]: Occasion(seen.at, seen.answer.asked, message)
             for seen in evidence.seen
             for name, message in seen.answer.mistakes
         }
         if made:
             counts.update(made.keys())
-            messages |= made
-    return next((Commonest(slip, n, messages[slip]) for slip, n in counts.most_common(1)), None)
+            examples |= made
+    return next((Commonest(slip, n, examples[slip]) for slip, n in counts.most_common(1)), None)
 
 
 def by_chapter(
@@ -84,10 +84,10 @@ def by_chapter(
     }
 
 
-def by_habit(profiles: Mapping[Person, Profile]) -> list[list[tuple[Person, Habit]]]:
-    """For each mistake that anyone keeps making, those who do. The most widespread comes first."""
+def by_mistake(habits: Mapping[Person, Sequence[Habit]]) -> list[list[tuple[Person, Habit]]]:
+    """For each of these mistakes, the students who make it. The most widespread comes first."""
     found = defaultdict(list)
-    for person, profile in profiles.items():
-        for habit in profile.habits:
+    for person, own in habits.items():
+        for habit in own:
             found[habit.slip].append((person, habit))
     return sorted(found.values(), key=len, reverse=True)

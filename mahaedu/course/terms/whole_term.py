@@ -1,7 +1,9 @@
 """Gather a term: one table of scores, one report, and a page for each student."""
 
+import gc
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from os import PathLike
@@ -23,7 +25,7 @@ from . import folders, mastery, people, revision, teaching
 from .mastery import Profile
 from .out_folder import PAGES, SIGNATURE, OutFolder
 from .people import Person
-from .subjects import Section, section_of
+from .subjects import Chapter, Section, section_of
 
 SCORES = "scores.csv"
 REPORT = "report.html"
@@ -59,6 +61,30 @@ class Column(NamedTuple):
     mean: float | None
 
 
+class _Places(dict[Chapter | Section, Markup]):
+    """The name of each place in the book, as a link if there is a site. Each is rendered once."""
+
+    def __init__(self, book: str) -> None:
+        self._book = book
+
+    def __missing__(self, place: Chapter | Section) -> Markup:
+        self[place] = Markup(render("term/place.html", place=place, book=self._book).strip())
+        return self[place]
+
+
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """A large term is many small objects that all stay in use. Scanning them only wastes time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_without_garbage_collection()
 def term(
     *graded: str | PathLike[str], out: str | PathLike[str], progress: Progress = silent
 ) -> Term:
@@ -88,15 +114,18 @@ def term(
     profiles = {person: mastery.profile(person.rows) for person in in_class}
     asked = {section.chapter for column in columns for section in column.sections}
     apart = people.kept_apart(everyone)
-    page = partial(render, signature=Markup(SIGNATURE), columns=columns, book=book, mastery=mastery)
+    shared = {"columns": columns, "places": _Places(book), "mastery": mastery}
+    page = partial(render, signature=Markup(SIGNATURE), **shared)
     report = page(
         "term/report.html",
+        book=book,
         everyone=everyone,
         profiles=dict(sorted(profiles.items(), key=_need)),
         pages=pages,
         chapters=teaching.by_chapter(asked, list(profiles.values())),
         sections=teaching.by_section(list(profiles.values())),
-        habits=teaching.by_habit(profiles),
+        habits=teaching.by_mistake({person: each.habits for person, each in profiles.items()}),
+        repeats=teaching.by_mistake({person: each.repeats for person, each in profiles.items()}),
         apart=apart,
         people=people,
         teaching=teaching,
