@@ -93,8 +93,9 @@ def choose(book: Path = BOOK, *, file: Path | None = None, only: Sequence[str] =
     if file:
         edition = _instructors(edition, Path(file).resolve())
     if book.name == "_book":  # installed, perhaps from a course's wheel, which lacks some pages
-        absent = {p for p in edition.pages if not edition.source(p).is_file()}
-        edition = edition.keeping(set(edition.pages) - set(filter(may_be_withheld, absent)))
+        edition = edition.keeping(
+            [p for p in edition.pages if edition.source(p).is_file() or not may_be_withheld(p)]
+        )
     written = [p for p in edition.pages if p == MORE_EXERCISES or edition.source(p).is_file()]
     if not only:
         if missing := [f"{page}.md" for page in edition.pages if page not in written]:
@@ -160,7 +161,7 @@ def _instructors(whole: Edition, file: Path) -> Edition:
             if ids and ids == off_topic:
                 pages.remove(page)
         kept += pages
-    wanted = set(kept) - _unwanted(file, settings, whole) - set(filter(is_for_instructors, kept))
+    wanted = {p for p in kept if not is_for_instructors(p)} - _unwanted(file, settings, whole)
 
     # A lab's model report, labs/NAME-report, stays only if the lab does.
     edition = whole.keeping({page for page in wanted if page.removesuffix("-report") in wanted})

@@ -93,7 +93,8 @@ def quiz(
     plan = read_assignment(Path(assignment))
     bank, seed = bank_of(plan), drawing.private_seed(plan)
 
-    groups, left_out, remarks = [], {}, []
+    groups, remarks = [], []
+    left_out: dict[int, str] = {}
     for number, item in enumerate(plan.items, start=1):
         if item.pool:
             count, start = math.ceil(variants / len(item.pool)), f"quiz/{seed}/{number}"
