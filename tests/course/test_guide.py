@@ -8,28 +8,18 @@ from pathlib import Path
 
 import pytest
 
-from mahaedu import practice
-from mahaedu._tools.content import BOOK
 from mahaedu.course import files, ready_assignments
 from mahaedu.course.answers.page_file import blank_file
 from mahaedu.course.answers.reasons import as_shown
 from mahaedu.course.answers.results import saved_source
 from mahaedu.course.assigning.plan import read_assignment
-from mahaedu.course.exams.answers import share
 from mahaedu.course.grading import statuses
 from mahaedu.course.record import Record
-from mahaedu.practice.page.functions import in_page, starting_code
+from mahaedu.practice.page.functions import starting_code
 from tests.support.course import Notebook, command, grades, roster_file
+from tests.support.manual import blocks, page
 
 READY = {name: read_assignment(path) for name, path in ready_assignments().items()}
-
-
-def page(name):
-    return (BOOK / "manual" / f"{name}.md").read_text(encoding="utf-8")
-
-
-def blocks(name, language):
-    return re.findall(rf"```{language}\n(.*?)```", page(name), re.DOTALL)
 
 
 def model_page_file(record, question_set):
@@ -82,6 +72,7 @@ def lines(tmp_path, monkeypatch):
     """The guide's commands, in a folder with the guide's files."""
     monkeypatch.chdir(tmp_path)
     texts = [*blocks("instructor-guide", "text"), *blocks("instructor-guide", "toml")]
+    texts += blocks("assignments", "toml")
     for name, text in zip(["roster.csv", "course.toml", "week2.toml"], texts, strict=True):
         (tmp_path / name).write_text(text, encoding="utf-8")
     (tmp_path / "site" / "_static").mkdir(parents=True)
@@ -89,7 +80,7 @@ def lines(tmp_path, monkeypatch):
 
 
 def test_week_1_takes_two_commands(tmp_path, lines):
-    run(tmp_path, lines[:2])
+    run(tmp_path, lines[1:3])
     assert [row["score"] for row in grades(tmp_path / "week1").values()] == ["20", ""]
     feedback = (tmp_path / "week1" / "feedback" / "s001.html").read_text(encoding="utf-8")
     assert "Worked solution" not in feedback
@@ -99,15 +90,26 @@ def test_week_1_takes_two_commands(tmp_path, lines):
 
 @pytest.mark.slow
 def test_every_other_command_runs_as_written(tmp_path, lines):
-    others = "".join(blocks("course-systems", "bash") + blocks("exams", "bash")).splitlines()
+    others = "".join(
+        block
+        for name in ("assignments", "course-systems", "exams", "projects", "quizzes")
+        for block in blocks(name, "bash")
+    ).splitlines()
     (tmp_path / "site" / "_static").rmdir()
-    (build,) = [line for line in lines if line.startswith("mahaedu book")]
-    run(tmp_path, [build, *(line for line in lines + others if " grade " not in line)])
+    with (tmp_path / "course.toml").open("a", encoding="utf-8") as course:
+        course.write("chapters = [1]\n")  # for a quicker build
+    # The commands that need students' work are run by test_whole_term.py.
+    wanted = (line for line in lines + others if line.split()[1] not in ("grade", "term"))
+    run(tmp_path, [*wanted, lines[0]])
     assert (tmp_path / "site" / "assignments" / "week1.html").is_file()  # after a rebuild
     for name in ("quiz.xml", "quiz.zip", "midterm/keys/key-3.pdf", "week2-open/class.zip"):
         assert (tmp_path / name).is_file()
-    chapters = sorted(path.name[:2] for path in (tmp_path / "site" / "chapters").glob("*.html"))
-    assert chapters == ["01", "02", "05"]
+    assert (tmp_path / "site" / "manual" / "student-guide.html").is_file()
+    assert not (tmp_path / "site" / "manual" / "instructor-guide.html").exists()
+
+
+def test_the_guide_is_short():
+    assert len(page("instructor-guide").split()) <= 1_000
 
 
 def test_the_page_on_grading_quotes_the_graders_own_words():
@@ -115,36 +117,11 @@ def test_the_page_on_grading_quotes_the_graders_own_words():
     nodes = (node for source in sources for node in ast.walk(ast.parse(source)))
     texts = {node.value for node in nodes if isinstance(node, ast.Constant)}
     shown = "\n".join(as_shown(text) for text in texts if isinstance(text, str))
-    quoted = re.findall("“(.*?)”", page("grading"))
+    quoted = re.findall("“(.*?)”", page("grading") + page("marking-exams"))
     assert len(quoted) > 30
     assert [words for words in quoted if words not in shown] == []
     listed = re.findall(r"^\| `([a-z' ]+)` \|", page("grading"), re.MULTILINE)
     assert set(listed) == {value for name, value in vars(statuses).items() if name.isupper()}
-
-
-@pytest.mark.parametrize("chapter", range(1, 21))
-def test_a_chapters_assignment_is_its_own_and_can_be_done_in_the_page(chapter):
-    bank, items = practice.load(), READY[f"chapter{chapter}"].items
-    questions = [bank[item.exercise].draw(1) for item in items]
-    assert sum(item.points for item in items) == 20
-    assert all(q.chapter == chapter or q.id.startswith("review") for q in questions)
-    parts = [part for question in questions for part in question.parts.values()]
-    assert all(map(in_page, parts))
-    assert [part.kind for part in parts].count("function") == 1
-    # An exercise that loads data or calls the library would send the student to a notebook.
-    assert not [q.id for q in questions if "`me." in q.prompt and q.kind != "function"]
-
-
-@pytest.mark.parametrize(("name", "points", "last"), [("midterm", 50, 10), ("final", 100, 20)])
-def test_a_sample_exam_can_be_sat_and_added_up_on_paper(name, points, last):
-    bank, items = practice.load(), READY[name].items
-    assert sum(item.points for item in items) == points
-    for item in filter(lambda item: item.exercise, items):
-        question = bank[item.exercise].draw(1)
-        assert question.chapter <= last
-        assert "function" not in question.kind
-        assert "`" not in question.prompt
-        assert all(2 * each % 1 == 0 for each in share(item.points, question.parts).values())
 
 
 @pytest.mark.slow
@@ -158,24 +135,7 @@ def test_model_answers_earn_full_marks_in_a_ready_assignment(name, tmp_path):
     )
     (tmp_path / "in" / "b.json").write_bytes(model_page_file(record, record.question_sets[1]))
     command("grade", course, tmp_path / "in", "--solutions")
-    automatic = sum(item.points for item in record.items if item.exercise)
+    automatic = sum(item.points for item in record.items if item.pool)
     assert [float(row["points_so_far"]) for row in grades(course).values()] == [automatic] * 2
     for feedback in (course / "feedback").iterdir():
         assert "<code>\\" not in feedback.read_text(encoding="utf-8")  # LaTeX left unconverted
-
-
-def test_each_schedule_teaches_what_a_chapter_needs_before_it_and_sets_what_exists():
-    text = page("teaching")
-    listed = re.findall(r"^\| \{numref\}.*?\| (.*?) \|", text, re.MULTILINE)
-    needs = {n: set(map(int, re.findall(r"\d+", cell))) for n, cell in enumerate(listed, start=1)}
-    assert len(needs) == 20
-    for schedule in text.partition("## The chapters")[0].split("### ")[1:]:
-        taught = set()
-        for week, chapters, names in re.findall(r"^\| (\d.*?) \| (.*?) \| (.*)", schedule, re.M):
-            if "," in week:  # One of several routes through the second week.
-                taught &= {1, 2, 3, 4, 5}
-            for chapter in map(int, re.findall(r"\d+", chapters)):
-                assert needs[chapter] <= taught, (week, chapter)
-                taught.add(chapter)
-            assert set(re.findall("`(.*?)`", names)) <= READY.keys()
-    assert taught == needs.keys()

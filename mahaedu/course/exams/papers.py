@@ -20,7 +20,7 @@ from mahaedu.course.record import LMS_EXPORT, RECORD, QuestionSet, Record
 from mahaedu.practice import Question
 
 from .booklets import print_booklets
-from .drawing import Version, exam_versions, private_seed
+from .drawing import Version, exam_versions, private_seed, shared_answers
 from .sheet import SHEET, blank_sheet, columns
 
 MAX_VERSIONS = 200
@@ -33,7 +33,7 @@ PAPER_SIZES = ("a4", "letter")
 class Exam:
     """What :func:`exam` wrote: a paper and a key for each version, drawn with ``seed``.
 
-    ``sheet`` is for the markers. ``notes`` say if it was left alone, and what it then lacks.
+    ``sheet`` is for the markers. ``notes`` say if it was left alone, or if versions share answers.
     """
 
     papers: tuple[Path, ...]
@@ -156,7 +156,7 @@ def exam(
         tuple(folder / name for name in keys),
         printed.seed,
         folder / SHEET,
-        _on_kept_sheet(before, record) if is_filled_in else (),
+        (*_on_shared_answers(drawn), *(_on_kept_sheet(before, record) if is_filled_in else ())),
     )
 
 
@@ -224,6 +224,12 @@ def _write(folder: Path, printed: _Printed, record: Record, made: dict[str, byte
     files.write(folder / PRINTED, json.dumps({"version": VERSION, **asdict(printed)}), private=True)
     for name, content in made.items():
         files.write(folder / name, content, private=name.startswith("keys/"))
+
+
+def _on_shared_answers(drawn: list[Version]) -> tuple[str, ...]:
+    boxes = list(dict.fromkeys(box for each in shared_answers(drawn).values() for box in each))
+    note = f"Some neighbouring versions have the same answer to {files.some(boxes)}. See the keys."
+    return (note,) if boxes else ()
 
 
 def _on_kept_sheet(before: Record, record: Record) -> tuple[str, ...]:

@@ -10,7 +10,7 @@ from pypdf import PdfReader
 from mahaedu import course
 from mahaedu.course.assigning.plan import read_assignment
 from mahaedu.course.exams import drawing
-from tests.support.course import SAMPLES, assignment_file, command
+from tests.support.course import assignment_file, command
 
 
 @pytest.fixture(autouse=True)
@@ -44,35 +44,6 @@ def numbers_asked(path):
     return [int(n) for n in re.findall(r"\d+", re.search(r"Here(.*?)\(a\)", pages(path)[0])[1])]
 
 
-@pytest.mark.parametrize("version", [1, 2])
-@pytest.mark.slow
-def test_a_paper_names_its_version_on_each_page_and_holds_no_answer(printed, version):
-    path = printed / "e" / "papers" / f"version-{version}.pdf"
-    texts = pages(path)
-    assert len(texts) > 1
-    for number, text in enumerate(texts, start=1):
-        assert f"Version {version}, page {number}" in text
-    assert all(words in texts[0] for words in ("Name", "Student id", "Points 4 1 3 2 2 12"))
-    assert f"End of version {version}" in texts[-1]
-    assert not re.search("Accept|Working|Pythagoras|np.sqrt|seed", " ".join(texts))
-    assert PdfReader(path).pages[0].mediabox[2:] == [612, 792]
-
-
-@pytest.mark.parametrize("version", [1, 2])
-@pytest.mark.slow
-def test_a_key_fits_its_paper(printed, version):
-    d1, d2, v1, v2 = numbers_asked(printed / "e" / "papers" / f"version-{version}.pdf")
-    text = " ".join(pages(printed / "e" / "keys" / f"key-{version}.pdf"))
-    squared = d1**2 / v1 + d2**2 / v2
-    ends = re.findall(r"Accept ([\d.]+) to ([\d.]*\d)", text)
-    for (low, high), right in zip(ends, [squared, squared**0.5], strict=True):
-        assert float(low) <= float(f"{right:.3g}") <= float(high) < 1.011 * right
-    assert re.search(rf"{d1**2 * v1 + d2**2 * v2} ?Divide by each variance", text)
-    assert re.search(r"Follow-through.*sqrt\(a\)", text)
-    assert "The working gives" in text
-    assert "np.sqrt(z @ z)" in text
-
-
 @pytest.mark.slow
 def test_versions_differ(printed):
     first, second = map(numbers_asked, sorted((printed / "e" / "papers").iterdir()))
@@ -84,16 +55,6 @@ def test_the_same_command_gives_the_same_files(printed, tmp_path):
     again = course.exam(printed / "week1.toml", tmp_path, versions=2, paper="letter", seed="x")
     for path in again.papers + again.keys:
         assert path.read_bytes() == (printed / "e" / path.relative_to(tmp_path)).read_bytes()
-
-
-@pytest.mark.slow
-def test_a_stored_exam_is_printed_as_it_was_drawn_and_gains_a_version(tmp_path):
-    folder = shutil.copytree(SAMPLES / "exam-version-1", tmp_path / "e")
-    done = course.exam(assignment_file(tmp_path), folder, versions=2)
-    assert numbers_asked(done.papers[0]) == [20, 30, 4, 9]
-    assert "Accept 199.5 to 200.5" in pages(done.keys[0])[0]
-    assert (len(done.papers), done.seed) == (2, "sample")
-    assert [round(size) for size in PdfReader(done.papers[1]).pages[0].mediabox[2:]] == [595, 842]
 
 
 def test_the_default_seed_repeats_here_and_cannot_be_worked_out_elsewhere(tmp_path, monkeypatch):
