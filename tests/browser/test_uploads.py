@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 from pypdf import PdfWriter
 from pypdf.generic import DictionaryObject, NameObject, TextStringObject
 from selenium.webdriver.common.by import By
+from selenium.webdriver.support.expected_conditions import frame_to_be_available_and_switch_to_it
 from selenium.webdriver.support.wait import WebDriverWait
 
 from mahaedu.course import files
@@ -127,14 +128,16 @@ def lively(tmp_path, listener):
     return (course / "marking.html").as_uri()
 
 
+SCROLL_TO = "(n) => document.querySelectorAll('.document')[n].scrollIntoView()"
 ACTIVE = "main :is(script, a, iframe, form, link, meta, style, video, [style], [onerror], [href])"
 
 
 def test_nothing_runs_or_is_fetched_in_chromium(lively, listener, open_page):
     page = open_page(lively)
-    expect(page.locator("iframe[sandbox='']")).to_have_count(3)
-    for number, frame in enumerate(page.locator("iframe").all()):
-        frame.scroll_into_view_if_needed()
+    expect(page.locator(".document")).to_have_count(3)
+    for number, frame in enumerate(page.locator(".document").all()):
+        page.evaluate(SCROLL_TO, number)
+        expect(frame).to_have_attribute("sandbox", "")
         expect(frame.content_frame.locator("main > *").first).to_be_attached()
         assert ("Visible" in frame.content_frame.locator("main").inner_text()) == (number < 2)
         assert frame.content_frame.locator(ACTIVE).count() == 0
@@ -149,11 +152,11 @@ def test_nothing_runs_or_is_fetched_in_firefox(lively, listener):
     with firefox() as driver:
         wait = WebDriverWait(driver, 60)
         driver.get(lively)
-        frames = wait.until(lambda _: driver.find_elements(By.TAG_NAME, "iframe"))
-        assert len(frames) == 3
-        for number, frame in enumerate(frames):
-            driver.execute_script("arguments[0].scrollIntoView()", frame)
-            driver.switch_to.frame(frame)
+        assert len(wait.until(lambda _: driver.find_elements(By.CLASS_NAME, "document"))) == 3
+        for number in range(3):
+            driver.execute_script(f"({SCROLL_TO})({number})")
+            place = f"details:nth-of-type({number + 1}) iframe"
+            wait.until(frame_to_be_available_and_switch_to_it((By.CSS_SELECTOR, place)))
             main = wait.until(lambda _: driver.find_element(By.TAG_NAME, "main"))
             assert ("Visible" in main.text) == (number < 2)
             assert driver.find_elements(By.CSS_SELECTOR, ACTIVE) == []
