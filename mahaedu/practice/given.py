@@ -5,14 +5,14 @@ import csv
 import io
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import zip_longest
 from typing import Any
 
 from .bank import book_ids
 from .markup import escape
-from .material import File
+from .material import File, files_in
 from .question import Question
 
 #: A screen shows a table in full if it has no more rows or columns than this.
@@ -23,11 +23,15 @@ _WORD = re.compile(r"(?<![\w^.])-?\d+(?:\.\d+)?(?:e[-+]\d+)?|(?<![\w\\])[^\W\d]\
 
 @dataclass(frozen=True)
 class Table:
-    """Values as text. A number, a vector and a matrix have no ``headings``. A gap is empty."""
+    """Values as text. A number, a vector and a matrix have no ``headings``. A gap is empty.
+
+    ``ending`` follows the name in the name of its CSV file.
+    """
 
     name: str
     headings: tuple[str, ...]
     rows: tuple[tuple[str, ...], ...]
+    ending: str = ".csv"
 
     @property
     def width(self) -> int:
@@ -68,7 +72,9 @@ class Table:
         csv.writer(text, lineterminator="\n").writerows(filter(None, [self.headings, *self.rows]))
         # Without this mark Excel garbles accents.
         encoding = "utf-8" if text.getvalue().isascii() else "utf-8-sig"
-        return File.of(f"{self.name.removesuffix('.csv')}.csv", text.getvalue().encode(encoding))
+        return File.of(
+            self.name.removesuffix(".csv") + self.ending, text.getvalue().encode(encoding)
+        )
 
 
 def unshown(question: Question) -> list[Table]:
@@ -83,7 +89,13 @@ def unshown(question: Question) -> list[Table]:
     """
     if not question.given or question.id in book_ids():
         return []  # The book's prompts show their data, though some do so in words.
-    return [table for table in tables(question.given) if not _is_shown(table, question)]
+    # The table `lakes` may be a sample of the linked lakes.csv, and must not be taken for it.
+    linked = {file.name.casefold() for file in files_in(question.markdown())}
+    return [
+        replace(table, ending="-given.csv") if f"{table.name}.csv".casefold() in linked else table
+        for table in tables(question.given)
+        if not _is_shown(table, question)
+    ]
 
 
 def tables(source: str) -> list[Table]:

@@ -30,6 +30,7 @@ A link on paper
     ``given.unshown(question)`` gives a `given.Table` for each value that the question's own text
     does not show. It is empty if ``given`` only repeats the prompt, as in the book's exercises. A
     table has a ``name``, ``headings``, ``rows``, ``markdown()``, and ``file()`` for a CSV file.
+    For a screen, ``question.data`` is the Markdown of them all, with links to those files.
 
 Keeping them for grading
     Put ``question.to_record()`` in a `QuestionSet`'s ``frozen``, and the plan's items and

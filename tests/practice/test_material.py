@@ -60,6 +60,7 @@ def test_a_terminal_names_the_files_and_shows_the_data(own):
     shown = command("exercises", "own/lakes.py", "--show", "lakes")
     assert f"![A map](a picture of {(own / 'map.png').stat().st_size:,} bytes)" in shown
     assert "[the survey](lakes.csv)" in shown
+    assert "Download [lakes-given.csv]" in shown
     assert "| Lake 1 | 9.5 | 4 |" in shown
     assert len(shown) < 2000
 
