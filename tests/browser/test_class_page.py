@@ -116,7 +116,7 @@ def test_a_file_of_another_student_or_kind_is_not_loaded(opened, tmp_path):
     for number, (changes, said) in enumerate(
         [
             ({"copy": "mahaedu-copy-0123456789abcdef"}, "another assignment"),
-            ({"version": 2}, "newer"),
+            ({"version": 3}, "newer"),
             ({"format": None}, "not an answers file"),
             ({"answers": {"3": {"written": {"pictures": ["x.png"]}}}}, "damaged"),
         ]
