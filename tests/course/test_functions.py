@@ -186,7 +186,7 @@ def test_infinity_and_nan_survive_in_inputs_and_results(tmp_path):
 @pytest.mark.parametrize(
     ("change", "problem"),
     [
-        ({"version": 2}, "a newer version of mahaedu"),
+        ({"version": 3}, "a newer version of mahaedu"),
         ({"answers": {"9": {"a": {"text": "1"}}}}, "damaged"),
         ({"answers": {"1": {"z": {"text": "1"}}}}, "damaged"),
         ({"answers": {"1": {"a": {"text": 1}}}}, "damaged"),
