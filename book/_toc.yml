@@ -71,9 +71,14 @@ parts:
       - file: manual/instructor-guide
       - file: manual/teaching
       - file: manual/lectures
+      - file: manual/assignments
       - file: manual/grading
       - file: manual/course-systems
       - file: manual/exams
+      - file: manual/marking-exams
+      - file: manual/projects
+      - file: manual/quizzes
+      - file: manual/term
       - file: manual/writing-exercises
       - file: manual/hosting
       - file: manual/github-pages

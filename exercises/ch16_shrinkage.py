@@ -268,12 +268,14 @@ def write_the_shrinkage(draw: Draw) -> Question:
         S = np.cov(X.T)
         return (1 - delta) * S + delta * np.diag(np.diag(S))
 
+    cases = [(draw.normal(size=(n, 3)) * [1, 5, 20], draw.uniform(0.1, 0.4)) for n in (3, 6)]
+    draw.require(all(np.ptp(X, axis=0).all() for X, _ in cases))  # No column is constant.
     return ask.question(
         "`X` is an $n \\times p$ array, perhaps with fewer rows than columns.",
         ask.function(
             "Use NumPy alone. Your function is compared with `me.covariance.ledoit_wolf`.",
             shrink,
-            cases=[(draw.normal(size=(n, 3)) * [1, 5, 20], draw.uniform(0.1, 0.4)) for n in (3, 6)],
+            cases=cases,
             reference=lambda X, delta: me.covariance.ledoit_wolf(X, shrinkage=delta).matrix,
             mistakes=[
                 Mistake(

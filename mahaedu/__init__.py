@@ -7,5 +7,5 @@ Names load on first use, so ``import mahaedu`` is quick. ``__init__.pyi`` lists 
 
 import lazy_loader
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

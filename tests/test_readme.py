@@ -19,7 +19,8 @@ def test_the_example_prints_what_its_comments_say(capsys):
 def test_the_counts_are_the_books():
     assert f"{len(list(BOOK.glob('chapters/*.md')))} chapters" in README
     assert f"{len(me.widgets.__all__)} figures" in README
-    assert f"{len(me.catalog())} exercises" in README
+    in_the_book = [id for id in me.catalog().index if not id.startswith("exam-")]
+    assert f"{len(in_the_book)} exercises" in README
 
 
 def test_the_links_lead_to_files():

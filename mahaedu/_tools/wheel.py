@@ -5,7 +5,8 @@ works from a checkout or from an installed wheel. It requires only what a studen
 installing it in Colab replaces nothing there. Its extra ``full`` adds the rest.
 
 Whoever has the wheel can read all of it. So it has no instructor's page of the manual, no ready
-assignment with a rubric, and no lab's model report that the course's site does not show.
+assignment with a rubric, none of the sample exams' exercises, and no lab's model report that the
+course's site does not show.
 """
 
 import base64
@@ -44,10 +45,11 @@ _WHEEL = b"Wheel-Version: 1.0\nGenerator: mahaedu\nRoot-Is-Purelib: true\nTag: p
 def build_wheel(shown: Collection[str] = ()) -> bytes:
     """The content of the file :data:`WHEEL_NAME`, for a site that has the pages ``shown``."""
     library = _files(Path(mahaedu.__file__).parent, "mahaedu")
+    exercises = _files(EXERCISES, "mahaedu/_exercises")
     members = {
         **{name: data for name, data in library.items() if not _has_rubric(name, data)},
         **_students_book(shown),
-        **_files(EXERCISES, "mahaedu/_exercises"),
+        **{name: data for name, data in exercises.items() if "/exam_" not in name},
         f"{_INFO}/WHEEL": _WHEEL,
     }
     installed = distribution("mahaedu")

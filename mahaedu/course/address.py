@@ -2,16 +2,10 @@
 
 from pathlib import Path
 
+from mahaedu._input.addresses import web_address
 from mahaedu._input.tomlfile import read_toml
 
 COURSE_FILE = "course.toml"
-
-
-def web_address(text: object, where: str) -> str:
-    """The text, which must be a web address. ``where`` names the setting for the error."""
-    if not isinstance(text, str) or not text.strip().startswith(("https://", "http://")):
-        raise ValueError(f"{where} must be an address that starts with https://.")
-    return text.strip()
 
 
 def course_address(*folders: Path) -> str:

@@ -48,6 +48,14 @@ def _doubtful_keys(question_set: Stored) -> dict[str, str]:
     }
 
 
+def exam(stored: Stored) -> Stored:
+    """The content of ``exam.json``. In version 1 it held the questions, with no course record."""
+    if stored["version"] != 1:
+        return stored
+    kept = {key: value for key, value in stored.items() if key != "versions"}
+    return kept | {"version": 2, "unrecorded": stored["versions"]}
+
+
 def memory(stored: Stored, folder: Path) -> Stored:
     """The content of ``.grading.json``, which is in this course folder."""
     if stored["version"] != 1:

@@ -149,13 +149,15 @@ def test_an_answer_typed_into_the_questions_own_cell_is_marked(tmp_path):
     assert rows(course / "marks.csv")[0]["answer"] == "To remove the units."
 
 
-def test_feedback_links_to_the_students_own_book_and_shows_an_import_once(tmp_path):
-    course = set_course(tmp_path, 1, "distance", "units", "norm")
+def test_feedback_links_to_the_courses_site_and_shows_an_import_once(tmp_path):
+    course = set_course(
+        tmp_path, 1, "distance", "units", "norm", top='book = "https://example.edu"'
+    )
     notebook = Notebook.of(course, "s001").type(1, a="0.001").add("import numpy as np")
     hand_in(course, "s001", notebook.define("def norm(z): return np.sum(z)"))
     graded(course)
     page = feedback(course, "s001")
-    assert 'href="http://127.0.0.1:8642/chapters/03-correlation.html#scale"' in page
+    assert 'href="https://example.edu/chapters/03-correlation.html#scale"' in page
     assert page.count("import numpy as np") == 1
     assert "hint" not in page
 

@@ -289,3 +289,12 @@ def test_gradescope_takes_a_report_alone(course):
 def test_gradescopes_refusal_is_text_too(course):
     results = on_gradescope(course, {"a.txt": A}, email="<b>@example.org")
     assert (results["output_format"], "<b>@" in results["output"]) == ("text", True)
+
+
+def test_one_wrong_notebook_does_not_stop_a_class_of_reports(course, tmp_path):
+    (tmp_path / "other").mkdir()
+    other = Notebook.of(set_project(tmp_path / "other"), "s001").bytes()
+    grade(course, {"s001.ipynb": other, "s002/a.txt": A, "s002/b.txt": B})
+    assert fates(course)["s002/b.txt"] == "Read, and held: needs review."
+    with pytest.raises(ValueError, match="another assignment"):
+        grade(course, {"s001.ipynb": other, "s001.png": png()})

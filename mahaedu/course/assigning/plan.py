@@ -10,9 +10,9 @@ from random import Random
 from typing import Any, Self
 
 from mahaedu import practice
+from mahaedu._input.addresses import web_address
 from mahaedu._input.tomlfile import read_toml
 from mahaedu._input.wording import did_you_mean
-from mahaedu.course.address import web_address
 from mahaedu.course.files import points_text
 from mahaedu.practice.authoring.attaching import attached
 
@@ -118,7 +118,11 @@ def read_assignment(path: Path) -> Assignment:
     if not path.is_file():
         ready = ready_assignments()
         if str(path) not in ready:
-            raise ValueError(f"There is no file {path}. Ready assignments: {', '.join(ready)}.")
+            lacking = " A course's .whl has no exams, labs or projects: install from the source."
+            raise ValueError(
+                f"There is no file {path}. Ready assignments: {', '.join(ready)}."
+                + lacking * ("midterm" not in ready)
+            )
         path = ready[str(path)]
     table = _checked(_load(path), _KEYS, path.name)
     if not table.get("title"):

@@ -9,10 +9,11 @@ from os import PathLike
 from pathlib import Path
 
 import mahaedu
+from mahaedu._input.addresses import web_address
 from mahaedu._tools.progress import Progress, silent
 from mahaedu._tools.wheel import WHEEL_NAME, build_wheel
 from mahaedu.course import files, lms
-from mahaedu.course.address import course_address, web_address
+from mahaedu.course.address import course_address
 from mahaedu.course.answers.forms import CODE_PREFIX
 from mahaedu.course.answers.notebook.writing import is_as_issued, notebook_text
 from mahaedu.course.grading.marks.marks_file import MARKS, MarksFile

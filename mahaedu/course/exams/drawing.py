@@ -14,7 +14,7 @@ from mahaedu._tools.cache import cache_folder
 from mahaedu._tools.progress import Progress
 from mahaedu.course import files
 from mahaedu.course.assigning.plan import Assignment, bank_of, pools
-from mahaedu.practice import Exercise, Question
+from mahaedu.practice import Question
 
 from .answers import NUMERIC, Range, box_label, ranges
 
@@ -23,9 +23,6 @@ Version = list[Question | None]
 
 #: How many more variants are tried, when the first shares an answer with a neighbouring version.
 SPARES = 200
-
-# An exercise with few variants is taken to have no more after this many repeats in a row.
-_REPEATS = 20
 
 
 def private_seed(plan: Assignment) -> str:
@@ -141,15 +138,3 @@ def _least_alike(candidates: Iterable[_Candidate], before: list[_Candidate]) -> 
             return candidate
         tried.append((likeness, candidate))
     return min(tried, key=lambda pair: pair[0])[1]
-
-
-def variants(exercise: Exercise, seed: str, count: int) -> list[Question]:
-    """This many different variants, or as many as the exercise has."""
-    found: dict[str, Question] = {}
-    drawn = repeats = 0
-    while len(found) < count and repeats < _REPEATS:
-        drawn += 1
-        question = exercise.draw(f"{seed}/{drawn}")
-        # Options in another order make another variant, as they keep a letter from being passed on.
-        repeats = 0 if found.setdefault(question.markdown(), question) is question else repeats + 1
-    return list(found.values())

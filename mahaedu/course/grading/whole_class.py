@@ -151,6 +151,8 @@ def grade(
             roster, title, record.maximum, graded, memory.exported
         )
         replace(memory, exported=exported).save(folder)
+        parts = (part for result in results for each in result.outcomes for part in each.parts)
+        pictures.prepare((file for p in parts for file in p.answer.enclosed), folder, progress)
         made: dict[str, str | bytes] = {
             **uploads.files,
             "report.html": report_page(record, results, book),
@@ -162,7 +164,7 @@ def grade(
     written = [returning.GRADES, returning.FILES, "feedback", "mail-merge.csv", *made]
     if (folder / pictures.FOLDER).exists():
         remarks.append(
-            f"Students' photos and PDFs are in {pictures.FOLDER}. If you send marking.html to "
+            f"Students' photos and files are in {pictures.FOLDER}. If you send marking.html to "
             "another marker, send that folder too."
         )
     remarks += [] if book else [_NO_LINKS]
@@ -234,11 +236,13 @@ def _receive_all(
         progress("Reading", len(received), max(len(received), expected))
     where = " or ".join(map(str, sources))
     wants_files = any(item.upload for item in record.items)
-    usable = (file.submission for file in received if file.submission.problem != CLUTTER)
+    usable = [file.submission for file in received if file.submission.problem != CLUTTER]
     if not any(submission.holds_answers or wants_files for submission in usable):
         raise ValueError(f"There is no notebook or file from the class page in {where}.")
-    codes = {file.submission.code for file in received} - {""}
-    if codes and not any(map(record.set_named, codes)):
+    codes = [submission.code for submission in usable if submission.code]
+    # In a class that hands in reports, one student's wrong notebook is not the wrong download.
+    are_few = wants_files and 3 * len(codes) <= len(usable)
+    if codes and not are_few and not any(map(record.set_named, codes)):
         raise ValueError(
             f"The files in {where} answer another assignment, not this one ({record.title}). "
             "Check that the assignment's folder and the submissions belong together."

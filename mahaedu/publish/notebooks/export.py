@@ -11,9 +11,11 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from mahaedu._tools.wheel import WHEEL_NAME
+from mahaedu.practice.markup import for_jupyter
+from mahaedu.practice.material import embedded
 from mahaedu.publish.edition import Edition
 from mahaedu.publish.pages.as_notebooks import read_labels
-from mahaedu.publish.pages.exercises import call_in, calls_in
+from mahaedu.publish.pages.exercises import away_from_site, call_in, calls_in
 from mahaedu.publish.pages.outline import Outline, title_of
 from mahaedu.publish.sources import notebook_path
 
@@ -71,7 +73,10 @@ class Exporter:
         outline, cells = Outline(name, self.edition.numbers.get(name), references), []
         for cell in executed.cells:
             if (call := call_in(cell)) and call.file:  # that file holds the answers, and stays home
-                cells += _prose(f"{call.draw().markdown()}\n\n*Answer this one in the book.*")
+                question = call.draw()
+                text = embedded(for_jupyter(away_from_site(question, has_python=True)))
+                cells += _prose(f"{text}\n\n*Answer this one in the book.*")
+                cells += [new_code_cell(question.given)] if question.given else []
             elif cell.cell_type == "code":
                 cells.append(self._code(cell))
             cells += _prose(outline.markdown(cell))

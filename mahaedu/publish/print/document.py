@@ -12,7 +12,7 @@ from jinja2 import Environment, PackageLoader
 from mahaedu import practice
 from mahaedu.publish.edition import Edition
 from mahaedu.publish.pages.as_notebooks import read_pages
-from mahaedu.publish.pages.exercises import Call, calls_in
+from mahaedu.publish.pages.exercises import Call, away_from_site, calls_in
 from mahaedu.publish.sources import MATHJAX, notebook_path
 
 _NOT_PRINTED = "script, .headerlink, details.hide.above-input, .toctree-wrapper"
@@ -20,7 +20,7 @@ _NOT_PRINTED = "script, .headerlink, details.hide.above-input, .toctree-wrapper"
 
 def _asked(question: "practice.Question") -> str:
     """A question without its rules for typing, except where only they list the options."""
-    text = question.markdown()
+    text = away_from_site(question, has_python=False)
     for part in question.parts.values():
         if not part.labels or part.options != part.labels:
             text = text.replace(f"*{part.instruction}*", "")

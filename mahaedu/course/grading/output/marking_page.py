@@ -128,7 +128,9 @@ class Card:
 
 def _brief(answer: Answer) -> str:
     pictures = f" [Pictures: {len(answer.pictures)}]" if answer.pictures else ""
-    return f"{answer.text or answer.stray}{pictures}"
+    # A file's name may say whose it is. Its hash shows only which files are the same.
+    files = "".join(f" [File {file.content[:6]}]" for file in answer.enclosed)
+    return f"{answer.text or answer.stray}{pictures}{files}"
 
 
 def cards_by_tab(results: Sequence[Result]) -> Tabs:

@@ -76,8 +76,10 @@ def write_files(
 def _fates(entry: Entry, result: Result) -> Iterator[list[str]]:
     sent = [file.submission for file in entry.files + entry.misfiled]
     graded = next((submission for submission in sent if submission.path == result.file), None)
+    answers = (outcome.parts[0].answer for outcome in result.outcomes if outcome.item.upload)
+    uploaded = {file.content for answer in answers for file in answer.enclosed}
     for submission in sent:
-        if submission is graded:
+        if submission is graded or submission.content in uploaded:
             is_final = result.score is not None or result.total
             fate = "Graded." if is_final else f"Read, and held: {result.status}."
         elif submission.problem:

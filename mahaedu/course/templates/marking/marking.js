@@ -2,6 +2,7 @@
 
 import { element } from "../../../_tools/element.js";
 import { data } from "./data.js";
+import { loadFramesWhenSeen } from "./files.js";
 import { recall, remember, Store } from "./store.js";
 
 const LETTERS = "abcdefghijklmnopqrstuvwxyz";
@@ -314,6 +315,8 @@ function onMissingPicture({ target }) {
 }
 
 // Start
+
+loadFramesWhenSeen();
 
 const OPTIONS = {
   marker: "value",
