@@ -4,7 +4,7 @@ import openpyxl
 
 
 def fill_sheet(path, typed, to=None):
-    """Type into the sheet, given each id's cells by the start of their heading, such as "1a answer".
+    """Type into the sheet, given each id's cells by their headings, such as "1a points".
 
     An id that has no row gets one. Return the saved file.
     """
