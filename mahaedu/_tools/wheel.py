@@ -113,7 +113,9 @@ def _files(folder: Path, prefix: str) -> dict[str, bytes]:
     if (folder / "record.json").exists():
         return files
     for path in sorted(folder.iterdir()):
-        if path.name.startswith(".") or path.name in ("__pycache__", "_build", "_book"):
+        if path.name.startswith(".") or path.name in ("__pycache__", "_build"):
+            continue
+        if path in (BOOK, EXERCISES):  # Once installed they are in the package. Only part may go.
             continue
         if path.is_dir():
             files |= _files(path, f"{prefix}/{path.name}")

@@ -3,6 +3,7 @@
 import io
 import os
 import re
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -10,7 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from mahaedu._tools.content import BOOK
+import mahaedu
+from mahaedu._tools.content import BOOK, EXERCISES
 from mahaedu._tools.wheel import WHEEL_NAME, build_wheel
 from mahaedu._tools.withholding import Withheld, is_for_instructors, may_be_withheld
 from mahaedu.course.assigning.plan import read_assignment
@@ -100,6 +102,23 @@ def test_the_wheel_has_only_the_model_reports_that_the_site_shows(shown):
     reports = [name for name in members if name.endswith("-report.md")]
     assert reports == [f"mahaedu/_book/{page}.md" for page in shown]
     assert (b"groups-report" in members["mahaedu/_book/labs/groups.md"]) == bool(shown)
+
+
+def test_an_installed_copy_keeps_back_as_much_as_a_checkout(tmp_path):
+    # Installing from the source puts the whole book, and every exercise, inside the package.
+    package, skipped = tmp_path / "mahaedu", shutil.ignore_patterns("__pycache__", "_build")
+    shutil.copytree(Path(mahaedu.__file__).parent, package, ignore=skipped)
+    for name, folder in {"_book": BOOK, "_exercises": EXERCISES}.items():
+        shutil.copytree(folder, package / name, ignore=skipped, dirs_exist_ok=True)
+    script = (
+        "from mahaedu._tools.wheel import EXERCISES, build_wheel\n"
+        "assert EXERCISES.name == '_exercises'\n"
+        "open('course.whl', 'wb').write(build_wheel())"
+    )
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
+    members = unzipped((tmp_path / "course.whl").read_bytes())
+    assert [name for name, data in members.items() if b'"exam-who-chose"' in data] == []
+    assert members.keys() == unzipped(build_wheel()).keys()
 
 
 def test_the_wheels_own_copy_of_the_book_is_whole_without_them(tmp_path):
