@@ -3,12 +3,15 @@
 import json
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import partial
 
 from mahaedu._tools.progress import silent
 from mahaedu.course.answers.page_file import blank_file
 from mahaedu.course.answers.results import fingerprint
+from mahaedu.course.record import Record
 from mahaedu.course.terms import mastery, people, teaching
 from mahaedu.course.terms.folders import read_term
+from tests.support.course import SAMPLES, add_mark, command
 
 # The chance of getting a part right.
 STRONG, MIDDLING, WEAK = 0.95, 0.7, 0.35
@@ -18,6 +21,7 @@ HABITS = ["took-root", "no-inverse", "euclidean", "correlation-ignored"]
 # Most of the class is weak on these chapters.
 BADLY_TAUGHT = (4, 10)
 SKIPS = 0.04
+CHAPTER_2 = ("rank-two-controls", "invert-a-covariance", "square-to-distance")
 
 
 @dataclass
@@ -45,7 +49,7 @@ def learners(count, weeks, random):
 
 
 def answer(learner, question, part, random):
-    """Half of the wrong answers are one of the known mistakes, picked at random."""
+    """A wrong answer is a known mistake, picked at random, except for half of the numbers."""
     mistakes = {mistake.name: mistake.answer for mistake in part.mistakes}
     if learner.habit in mistakes and random.random() < HABIT:
         return mistakes[learner.habit]
@@ -110,3 +114,35 @@ def rule_errors(folders, students):
         else:
             found["section listed falsely"].append(summary.to_teach_again)
     return {name: (sum(said), len(said)) for name, said in sorted(found.items())}
+
+
+def roster(ids):
+    return "id,name,email\n" + "".join(f"{id},Student {id[1:]},{id}@example.org\n" for id in ids)
+
+
+def week(root, name, listed, work, *, marks=(), questions=CHAPTER_2, title=""):
+    """Set and grade an assignment of 2 points a question.
+
+    ``work`` says what each student hands in: right, blank, unreadable, or the name of a mistake
+    that they make wherever they can.
+    """
+    folder, inbox, plan = root / name, root / f"{name}-in", root / f"{name}.toml"
+    top = f'title = "{title or name}"\nexercises = {json.dumps(str(SAMPLES / "own_exercises.py"))}'
+    tables = (f'[[question]]\nexercise = "{id}"\npoints = 2' for id in questions)
+    plan.write_text("\n".join([top, *tables]), encoding="utf-8")
+    (root / "roster.csv").write_text(listed, encoding="utf-8")
+    command("assign", plan, "--roster", root / "roster.csv", "--out", folder)
+    record = Record.load(folder)
+    inbox.mkdir()
+    for number, question_set in enumerate(record.question_sets):
+        if how := work.get(question_set.student):
+            text = page_file(record, question_set, partial(_scripted, how))
+            (inbox / f"work-{number}.json").write_text(text, encoding="utf-8")
+    for line in marks:
+        add_mark(folder, line)
+    command("grade", folder, inbox)
+
+
+def _scripted(how, question, part):
+    answers = {mistake.name: mistake.answer for mistake in part.mistakes}
+    return (answers | {"blank": None, "unreadable": "no idea?"}).get(how, part.answer)

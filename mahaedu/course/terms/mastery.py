@@ -136,19 +136,16 @@ def _recent(seen: list[Seen], enough: int) -> Evidence:
 
 def _repeated(marked: list[Seen]) -> list[Habit]:
     """Habits and repeats, commonest first. A mistake in two parts of a question counts once."""
-    chances, occasions = defaultdict(list), defaultdict(list)
-    for at, _, answer in marked:
-        slips = slips_in(answer.asked)
-        made = {slips[name]: message for name, message in answer.mistakes}
-        for slip, message in made.items():
-            occasions[slip].append(Occasion(at, answer.asked, message))
-        for slip in set(slips.values()):
-            chances[slip].append(slip in made)
-    habits = [
-        Habit(slip, times, len(chances[slip]))
-        for slip, times in occasions.items()
-        if len(times) > 1
-        and len(times) * ONE_IN >= len(chances[slip])
-        and any(chances[slip][-LAST_CHANCES:])
-    ]
-    return sorted(habits, key=lambda habit: -len(habit.occasions))
+    slips = [slips_in(seen.answer.asked) for seen in marked]
+    occasions: dict[Slip, dict[int, Occasion]] = defaultdict(dict)
+    for place, (at, _, answer) in enumerate(marked):
+        for name, message in answer.mistakes:
+            occasions[slips[place][name]][place] = Occasion(at, answer.asked, message)
+    found = []
+    for slip, made in occasions.items():
+        if len(made) > 1:
+            chances = [place for place, names in enumerate(slips) if slip in names.values()]
+            is_recent = not made.keys().isdisjoint(chances[-LAST_CHANCES:])
+            if is_recent and len(made) * ONE_IN >= len(chances):
+                found.append(Habit(slip, list(made.values()), len(chances)))
+    return sorted(found, key=lambda habit: -len(habit.occasions))

@@ -55,8 +55,8 @@ class Person:
     @property
     def other_ids(self) -> list[str]:
         """The ids that other rosters gave them."""
-        ids = {id_key(row.student.id): row.student.id for row in self.rows.values()}
-        return [id for key, id in ids.items() if key != id_key(self.student.id)]
+        ids = {row.student.id for row in self.rows.values()} - {self.student.id}
+        return sorted(id for id in ids if id_key(id) != id_key(self.student.id))
 
     @property
     def expected(self) -> list[int]:
@@ -88,6 +88,13 @@ def follow(assignments: Sequence[Graded]) -> list[Person]:
 
 def _add(people: list[Person], at: int, rows: Sequence[Row]) -> None:
     """Give each row to the person with its id, or else to the one whose id has been corrected."""
+    # Most rows are exactly as they were last time, and need no more thought.
+    unchanged = {person.student: person for person in people}
+    for row in rows:
+        if person := unchanged.get(row.student):
+            person.rows[at] = row
+    if all(row.student in unchanged for row in rows):
+        return
     by_id = defaultdict(list)
     for person in people:
         by_id[id_key(person.student.id)].append(person)
@@ -108,6 +115,7 @@ def _add(people: list[Person], at: int, rows: Sequence[Row]) -> None:
         if person and student.email.lower() in emails_now and same_name(person.student, student):
             yield person
 
+    rows = [row for row in rows if row.student not in unchanged]
     for candidates in (with_the_id, with_another_id):
         unplaced = []
         for row in rows:

@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,6 +28,8 @@ _FEWEST_EXERCISES = 3
 # An exercise with few sets of numbers has none left in a large class, so the search is short.
 _DRAWS = 4
 _NEEDS_PYTHON = re.compile(r"```|\bme\.\w")
+
+_Placed = tuple[practice.Exercise, Section]
 
 
 class Task(NamedTuple):
@@ -72,12 +76,12 @@ class Exercises:
 
     def __init__(self, already_set: Collection[str], seed: str) -> None:
         self._already_set, self._seed = already_set, seed
-        self._files = {path.name: path for path in sorted(EXERCISES.glob("*.py"))}
-        self._loaded: dict[Path, list[tuple[practice.Exercise, Section]]] = {}
         self._drawn: dict[str, _Drawn | None] = {}
         self._html: dict[str, Markup] = {}
 
-    def practice_set(self, profile: Profile, missed: Sequence[Section]) -> list[Task]:
+    def practice_set(
+        self, profile: Profile, weak: Sequence[Section], missed: Sequence[Section]
+    ) -> list[Task]:
         """Exercises for the student's habits, their weak sections and the sections they missed."""
         tasks: dict[str, Task] = {}
 
@@ -95,7 +99,6 @@ class Exercises:
 
         for habit in [*profile.habits, *profile.repeats][:_MOST_FOR_HABITS]:
             add("habit", self._revealing(habit), habit)
-        weak = to_reread(profile)
         # Missed work gets a place before the weak sections have filled the set.
         for reason, sections in (
             ("weak", weak[:2]),
@@ -120,21 +123,10 @@ class Exercises:
 
     def _near(self, section: Section, first: str) -> Iterator[_Drawn]:
         """The exercise ``first``, then the others on its section, then the rest of the chapter."""
-        for path in self._files_on(section.chapter):
-            if path not in self._loaded:
-                self._loaded[path] = list(_for_a_page(path))
-            found = [entry for entry in self._loaded[path] if entry[1].chapter == section.chapter]
-            found.sort(key=lambda entry: (entry[0].id != first, entry[1] != section))
-            yield from filter(None, (self._draw(*entry) for entry in found))
-
-    def _files_on(self, chapter: Chapter) -> list[Path]:
-        """The chapter's own file and then the reviews: never an exam's, nor the instructor's."""
-        starts: tuple[str, ...]
-        if chapter.number:
-            starts = (f"ch{chapter.number:02}_", "review_")
-        else:
-            starts = (f"{chapter.page.rpartition('/')[2].replace('-', '_')}.py",)
-        return [path for name, path in self._files.items() if name.startswith(starts)]
+        for path in _files_on(section.chapter):
+            for entry in _nearest_first(path, section, first):
+                if drawn := self._draw(*entry):
+                    yield drawn
 
     def _draw(self, exercise: practice.Exercise, section: Section) -> _Drawn | None:
         if exercise.id not in self._drawn:
@@ -144,8 +136,6 @@ class Exercises:
     def _unseen(self, exercise: practice.Exercise, section: Section) -> _Drawn | None:
         for attempt in range(_DRAWS):
             question = exercise.draw(f"{self._seed}/{attempt}")
-            if _NEEDS_PYTHON.search(question.markdown()):
-                return None
             if fingerprint(question.to_record()) not in self._already_set:
                 names = tuple(m.name for part in question.parts.values() for m in part.mistakes)
                 place = question.chapter, question.section, question.link
@@ -157,15 +147,41 @@ class Exercises:
         """The book's exercise without its script, and with mathematics that needs no MathJax."""
         id = drawn.question.id
         if id not in self._html:
-            html = exercise_html(drawn.question, None).replace(assets(), "")
+            # The book's exercises show their data in the prompt, so the source of it is not needed.
+            html = exercise_html(replace(drawn.question, given=""), None).replace(assets(), "")
             self._html[id] = Markup(_MATH.sub(lambda m: _mathml(m[2], bool(m[1])), html))
         return self._html[id]
 
 
-def _for_a_page(path: Path) -> Iterator[tuple[practice.Exercise, Section]]:
-    """A file's exercises, without functions, which need Python, and derivations, which are slow."""
+@cache
+def _files_on(chapter: Chapter) -> list[Path]:
+    """The chapter's own file and then the reviews: never an exam's, nor the instructor's."""
+    if chapter.number:
+        return sorted(
+            [*EXERCISES.glob(f"ch{chapter.number:02}_*.py"), *EXERCISES.glob("review_*.py")]
+        )
+    stem = chapter.page.rpartition("/")[2].replace("-", "_")
+    return [path for path in EXERCISES.glob("*.py") if path.stem == stem]
+
+
+@cache
+def _nearest_first(path: Path, section: Section, first: str) -> list[_Placed]:
+    found = (entry for entry in _for_a_page(path) if entry[1].chapter == section.chapter)
+    return sorted(found, key=lambda entry: (entry[0].id != first, entry[1] != section))
+
+
+@cache
+def _for_a_page(path: Path) -> list[_Placed]:
+    """A file's exercises, less those that need Python, and derivations, which are slow to draw.
+
+    Some of those take seconds, so this reads each recipe and does not draw from it.
+    """
+    found = []
     for exercise in _defined_in(path):
-        asks = exercise.recipe.__code__.co_names
-        section = section_at(exercise.chapter, exercise.section, exercise.link)
-        if section and "function" not in asks and "formula" not in asks:
-            yield exercise, section
+        code = exercise.recipe.__code__
+        wording = " ".join(each for each in code.co_consts if isinstance(each, str))
+        if _NEEDS_PYTHON.search(wording) or {"function", "formula"} & set(code.co_names):
+            continue
+        if section := section_at(exercise.chapter, exercise.section, exercise.link):
+            found.append((exercise, section))
+    return found

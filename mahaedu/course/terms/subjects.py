@@ -89,7 +89,7 @@ def general_mistakes() -> dict[str, dict[str, Any]]:
 
 @cache
 def _general() -> dict[str, tuple[Slip, list[str]]]:
-    found = {}
+    found: dict[str, tuple[Slip, list[str]]] = {}
     for name, table in general_mistakes().items():
         number, heading = table["reread"]
         anchor = "-".join(heading.lower().replace(":", "").split())

@@ -62,7 +62,7 @@ def by_section(profiles: Sequence[Profile]) -> list[SectionSummary]:
 
 def _commonest(students: Sequence[Evidence]) -> Commonest | None:
     counts, examples = Counter[Slip](), dict[Slip, Occasion]()
-    for evidence in students:
+    for evidence in (each for each in students if each.percent < 100):
         made = {
             slips_in(seen.answer.asked)[name]: Occasion(seen.at, seen.answer.asked, message)
             for seen in evidence.seen

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 from statistics import fmean
@@ -31,6 +32,7 @@ SCORES = "scores.csv"
 REPORT = "report.html"
 MAIL_MERGE = "mail-merge.csv"
 
+_SLOT = "<!--exercise-->"
 _SCRIPT = Path(__file__).parents[1] / "templates" / "term" / "report.js"
 
 
@@ -80,6 +82,9 @@ def _without_garbage_collection() -> Iterator[None]:
     try:
         yield
     finally:
+        # These two move everything to the oldest generation, which is not scanned straight away.
+        gc.freeze()
+        gc.unfreeze()
         if was_enabled:
             gc.enable()
 
@@ -114,8 +119,9 @@ def term(
     profiles = {person: mastery.profile(person.rows) for person in in_class}
     asked = {section.chapter for column in columns for section in column.sections}
     apart = people.kept_apart(everyone)
-    shared = {"columns": columns, "places": _Places(book), "mastery": mastery}
-    page = partial(render, signature=Markup(SIGNATURE), **shared)
+    page = partial(
+        render, signature=Markup(SIGNATURE), columns=columns, places=_Places(book), mastery=mastery
+    )
     report = page(
         "term/report.html",
         book=book,
@@ -142,17 +148,18 @@ def term(
         )
         folder.remove_old_pages()
         for done, (person, profile) in enumerate(profiles.items(), start=1):
-            missed = _missed(person, profile, columns)
+            missed, reread = _missed(person, profile, columns), revision.to_reread(profile)
+            tasks = exercises.practice_set(profile, reread, missed)
             content = page(
                 "term/student.html",
                 person=person,
                 profile=profile,
-                reread=revision.to_reread(profile),
+                reread=reread,
                 missed=missed,
-                tasks=exercises.practice_set(profile, missed),
-                assets=Markup(assets()),
+                tasks=tasks,
+                slot=Markup(_SLOT),
             )
-            files.write(folder.path / pages[person], content)
+            files.write(folder.path / pages[person], _filled(content, tasks))
             progress("Writing the students' pages", done, len(profiles))
         files.write(folder.path / REPORT, report)
 
@@ -163,6 +170,21 @@ def term(
         tuple(folder.path / name for name in (SCORES, REPORT, PAGES, MAIL_MERGE)),
         (*_advice(everyone, columns, stopped, apart, book), *said),
     )
+
+
+def _filled(page: str, tasks: Sequence[revision.Task]) -> bytes:
+    """The page with an exercise in each slot, and their script in the last.
+
+    These are most of a page and are shared between pages, so each is encoded only once.
+    """
+    pieces = page.encode(errors="replace").split(_SLOT.encode())
+    fillings = [*map(_encoded, [*(task.html for task in tasks), assets()])] if tasks else []
+    return b"".join(chain.from_iterable(zip(pieces, [*fillings, b""], strict=True)))
+
+
+@lru_cache(maxsize=256)
+def _encoded(html: str) -> bytes:
+    return html.encode()
 
 
 def _columns(assignments: Sequence[Graded], everyone: Sequence[Person]) -> Iterator[Column]:

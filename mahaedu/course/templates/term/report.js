@@ -7,9 +7,7 @@ const rows = [...table.tBodies[0].rows];
 
 /** @param {string} text */
 const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
-const texts = rows.map((row) =>
-  plain(`${row.cells[0].textContent} ${row.cells[1].textContent}`),
-);
+const texts = rows.map((row) => plain(`${row.cells[0].textContent} ${row.cells[1].textContent}`));
 
 function narrow() {
   const wanted = plain(find.value.trim());
