@@ -37,6 +37,8 @@ _LOWER_BOUNDS = {
     "scikit-learn": "scikit-learn>=1.6.1",  # chapter 15 describes the MinCovDet of 1.8
 }
 
+# An installed package holds the whole book and every exercise, of which the wheel takes only part.
+_SKIPPED = ("__pycache__", "_build", "_book", "_exercises")
 _READY = "mahaedu/course/assigning/ready/"
 _INFO = f"mahaedu-{mahaedu.__version__}.dist-info"
 _WHEEL = b"Wheel-Version: 1.0\nGenerator: mahaedu\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
@@ -113,9 +115,7 @@ def _files(folder: Path, prefix: str) -> dict[str, bytes]:
     if (folder / "record.json").exists():
         return files
     for path in sorted(folder.iterdir()):
-        if path.name.startswith(".") or path.name in ("__pycache__", "_build"):
-            continue
-        if path in (BOOK, EXERCISES):  # Once installed they are in the package. Only part may go.
+        if path.name.startswith(".") or path.name in _SKIPPED:
             continue
         if path.is_dir():
             files |= _files(path, f"{prefix}/{path.name}")
