@@ -29,11 +29,15 @@ export function fitWhenLoaded(limits) {
       if (fault) faults.set(place.dataset.place, fault);
     }
     for (const page of document.querySelectorAll(".one-page")) {
-      const isLong = () => isTall(page, limits);
-      shrink(page, isLong, limits);
+      const runsOver = () => isTall(page, limits);
+      shrink(page, runsOver, limits);
       // The answers to a very long exam may run on, but the formula sheet may not.
-      if (isLong() && page.matches(".formulas")) faults.set("The formula sheet", "long");
+      if (runsOver() && page.matches(".formulas")) faults.set("The formula sheet", "long");
     }
+    // Moved whole to the next page, a long text or a long run of lines would leave this one empty.
+    const isLong = (block) => isTall(block, { height: limits.height / 3 });
+    for (const block of [...document.querySelectorAll(".stem, .lines")].filter(isLong))
+      block.classList.add("long");
     document.title = JSON.stringify([...faults].slice(0, MOST_FAULTS));
     if (faults.size) document.body.replaceChildren();
   });

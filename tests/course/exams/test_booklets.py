@@ -234,6 +234,27 @@ def test_what_is_too_wide_is_printed_whole(measure):
 
 
 @pytest.mark.slow
+def test_a_long_first_question_starts_on_the_first_page(browser_path):
+    text = question("\n\n".join(f"Paragraph {n}." for n in range(40)))
+    essay = Assignment("Exam", (Item(25, written="Discuss."),), "")
+    for plan, questions in [(plan_of([text]), [text]), (essay, [None])]:
+        paper, _ = booklets.print_booklets(plan, [questions], "seed", "a4")
+        assert f"Question 1 {plan.items[0].points} points" in pages(paper)[0]
+
+
+@pytest.mark.slow
+def test_a_table_of_data_stays_with_its_name_and_headings(browser_path):
+    given = {"lakes": pd.DataFrame({"depth": range(9001, 9016)})}
+    # One of these texts ends just far enough down the page for the table to start there.
+    texts = ("\n\n".join(["A paragraph."] * count) for count in range(22, 40))
+    versions = [[question(text, given=given)] for text in texts]
+    printed = booklets.print_booklets(plan_of(versions[0]), versions, "seed", "a4")
+    for paper in printed[: len(versions)]:
+        (page,) = (page for page in pages(paper) if "9015" in page)
+        assert "lakes (15 rows) depth 9001" in page
+
+
+@pytest.mark.slow
 def test_what_cannot_fit_is_refused_by_name(browser_path):
     damaged = File.picture(".png", b"\x89PNG and no more").address
     cases = {
