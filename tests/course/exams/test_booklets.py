@@ -181,6 +181,7 @@ def hard_cases():
         question(rf"$$\left({total}\right)^2$$"),
         question(f"$${wide}$$", solution=f"$${wide}$$"),
         question(columns, solution=columns),
+        question("", given={"x": pd.DataFrame([NUMBERS[:12], NUMBERS[12:]]).add_prefix("depth_")}),
         question(table({"Name": ["x"], "Values": [f"${row}$"]})),
         question(f"```\n{'_'.join(map(str, NUMBERS))}\n```"),
         question("", replace(options, labels=["A", "B"], answer="A", mistakes=[])),
