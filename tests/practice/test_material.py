@@ -113,6 +113,11 @@ def test_what_names_no_file_is_left_alone(own, text):
     assert attached(text, own) == text
 
 
+def test_a_page_of_the_instructors_own_goes_with_the_text(own):
+    (own / "notes.html").write_text("<p>Notes.</p>", encoding="utf-8")
+    assert held_in(to_html(attached("[Notes](notes.html)", own)), own) == {"notes.html"}
+
+
 def test_a_linked_file_keeps_its_name_and_is_never_opened(own):
     (own / "my lakes (é).svg").write_text("<svg><script>alert(1)</script></svg>", encoding="utf-8")
     html = to_html(attached("[a](<my lakes (é).svg>)", own))

@@ -72,9 +72,9 @@ def attached(text: str, folder: Path) -> str:
     """The Markdown with an address in place of each local path. Paths start from ``folder``."""
     if not re.search(r"\]\(|\]:|<(?:img|a)\b", text, re.IGNORECASE):
         return text
-    files = {target: _read(target, folder, is_shown) for target, is_shown in _local(text)}
+    files = {target: _read(target, folder, shown) for target, shown in _local(text, folder)}
     text = targets_replaced(text, {target: file.address for target, file in files.items()})
-    for target, _ in _local(text):
+    for target, _ in _local(text, folder):
         raise ValueError(f"The link to {unquote(target)} cannot be read. Give it a simpler name.")
     return text
 
@@ -104,15 +104,18 @@ def _open_figures() -> set[int]:
     return set(pyplot.get_fignums()) if pyplot else set()
 
 
-def _local(text: str) -> Iterator[tuple[str, bool]]:
+def _local(text: str, folder: Path) -> Iterator[tuple[str, bool]]:
     """Each path in the text, and whether it is that of a picture to show."""
     found: dict[str, bool] = {}
     for token in parsed(text):
         if token.type == "text":
             _check_plain(token.content)
         target = str(token.attrs.get("src", token.attrs.get("href", "")))
+        if _ELSEWHERE.match(target) or ADDRESS.fullmatch(target):
+            continue
+        # A page that is not among the instructor's files may be one of the site's.
         is_page = token.type != "image" and re.search(r"(\.html?|/)([#?].*)?$", target)
-        if not (_ELSEWHERE.match(target) or ADDRESS.fullmatch(target) or is_page):
+        if not is_page or (folder / unquote(target)).is_file():
             found[target] = found.get(target, False) or token.type == "image"
     yield from found.items()
 
