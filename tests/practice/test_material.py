@@ -118,6 +118,15 @@ def test_a_page_of_the_instructors_own_goes_with_the_text(own):
     assert held_in(to_html(attached("[Notes](notes.html)", own)), own) == {"notes.html"}
 
 
+def test_a_series_keeps_labels_that_are_whole_numbers():
+    values = {"people": pd.Series([15, 25], index=[2001, 2005]), "plain": pd.Series([15, 25])}
+    drawn = ask.question("", ask.number("In 2005?", 25), hints=[], solution="", given=values)
+    names = {}
+    exec(drawn.given, names)
+    assert (names["people"][2005], names["plain"][1]) == (25, 25)
+    assert given.unshown(drawn)[0].rows == (("2001", "15"), ("2005", "25"))
+
+
 def test_a_linked_file_keeps_its_name_and_is_never_opened(own):
     (own / "my lakes (é).svg").write_text("<svg><script>alert(1)</script></svg>", encoding="utf-8")
     html = to_html(attached("[a](<my lakes (é).svg>)", own))

@@ -46,7 +46,7 @@ def _literal(value: Any) -> str:
             raise TypeError("two columns with one name")
         columns = (f"{_entry(name)}: {_column(value[name])}" for name in value.columns)
         return f"pd.DataFrame({{{', '.join(columns)}}}{_index(value.index)})"
-    if hasattr(value, "to_frame") and hasattr(value, "index") and value.index.dtype.kind != "i":
+    if hasattr(value, "to_frame") and hasattr(value, "index") and _index(value.index):
         return f"pd.Series({_column(value)}{_index(value.index)})"
     if isinstance(value, Mapping):
         return "{" + ", ".join(f"{_entry(key)}: {_literal(value[key])}" for key in value) + "}"
