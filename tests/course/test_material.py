@@ -161,6 +161,14 @@ def test_too_much_is_refused_before_anything_is_written(own, monkeypatch, limit,
     assert not (own.parent / "course").exists()
 
 
+def test_a_notebook_too_large_to_hand_in_is_never_written(own):
+    noise(own / "plot.png", 800)
+    question = '[[question]]\nwritten = "![A plot](plot.png)"\npoints = 1\n'
+    (own / "week1.toml").write_text(f'title = "Week 1"\n{question * 20}', encoding="utf-8")
+    assert "each time that it is shown" in assign(own, code=1)
+    assert not (own.parent / "course").exists()
+
+
 def test_a_record_stored_in_version_4_opens_with_its_material(tmp_path):
     course = shutil.copytree(SAMPLES / "version-4-material", tmp_path / "course")
     in_new_python("grade", course, course / "in", "--solutions", folder=tmp_path)

@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from mahaedu.course.answers.notebook.layout import texts_of
 from mahaedu.course.record import QuestionSet, Record
 from mahaedu.practice.authoring.source import MAX_CHARACTERS
 from mahaedu.practice.material import File, files_in, put_back
@@ -30,11 +31,14 @@ def within_limits(record: Record, question_sets: Iterable[QuestionSet]) -> Itera
                 f"these questions have {given.total():,}. The largest is that of "
                 f"{given.most_common(1)[0][0]}. Give fewer rows, or link to a CSV file."
             )
-        if (size := sum(file.size for file in own)) > MAX_STUDENT_BYTES:
+        shown = "\n".join(texts_of(record.preface, record.items, question_set.questions()))
+        # A notebook holds a picture again each time that it shows it.
+        copies = {file: max(shown.count(file.address) * file.is_picture, 1) for file in own}
+        if (size := sum(file.size * copies[file] for file in own)) > MAX_STUDENT_BYTES:
             raise ValueError(
                 f"One student's pictures and data may have {MAX_STUDENT_BYTES:,} bytes, and these "
-                f"have {size:,}. The largest is {_largest(own)}. Make it smaller, or put it on the "
-                "web and link to it there."
+                f"have {size:,}, counting a picture each time that it is shown. The largest is "
+                f"{_largest(own)}. Make it smaller, or put it on the web and link to it there."
             )
         if sum(everyones.values()) > MAX_CLASS_BYTES:
             raise ValueError(
