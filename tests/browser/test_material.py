@@ -7,6 +7,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 
 import mahaedu as me
+from mahaedu.publish import build_site
 from tests.support.class_page import download, sign_in
 from tests.support.course import Notebook, command, roster_file
 from tests.support.material import ASKED, KEPT_BACK, LAKES, held_in, write_material
@@ -87,3 +88,20 @@ def test_new_numbers_keep_the_shared_pictures(folder, open_page, tmp_path):
     assert page.get_by_alt_text("Your lakes").get_attribute("src") != first
     assert held_in(page.inner_html("form"), folder / "own") >= {"map.png", "round.svg", "lakes.csv"}
     assert clicked(page, "the survey") == ("lakes.csv", LAKES)
+
+
+@pytest.mark.slow
+def test_todays_review_loads_a_shared_picture_once(folder, open_page, tmp_path):
+    own, edition = folder / "own", folder / "edition.toml"
+    edition.write_text('exercises = "own/lakes.py"', encoding="utf-8")
+    site = build_site(tmp_path / "site", edition=edition, only=["more-exercises", "progress"])
+    encoded = base64.b64encode((own / "map.png").read_bytes()).decode()
+    assert (site / "_static" / "review" / "lakes.js").read_text("ascii").count(encoded) == 1
+    page = open_page((site / "more-exercises.html").as_uri())
+    seen = page.get_by_alt_text("Your lakes").get_attribute("src")
+    page.locator(".mx-part input").first.fill("1")
+    page.get_by_role("button", name="Check").click()
+    page.goto((site / "progress.html").as_uri())
+    page.get_by_role("button", name="Today's review").click()
+    assert page.get_by_alt_text("Your lakes").get_attribute("src") != seen
+    assert held_in(page.inner_html(".mx-review form"), own) >= {"map.png", "lakes.csv"}

@@ -53,7 +53,8 @@ def test_a_page_holds_once_what_the_variants_share(own):
     assert html.count(File.of("", (own / "map.png").read_bytes()).encoded) == 1
     variants = variants_in(html)["lakes"]
     assert len({re.search(r'src="([^"]*)" alt="Your lakes"', v["html"])[1] for v in variants}) == 6
-    assert all(held_in(v["html"], own) == IN_THE_QUESTION | {*KEPT_BACK} for v in variants)
+    assert held_in(variants[0]["html"], own) == IN_THE_QUESTION | {*KEPT_BACK}
+    assert not any(held_in(variant["html"], own) for variant in variants[1:])
 
 
 def test_a_terminal_names_the_files_and_shows_the_data(own):

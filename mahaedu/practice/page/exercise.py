@@ -60,7 +60,7 @@ def exercise_html(question: Question, another: Callable[[int], Question] | None)
             distinct.setdefault(_wording(variant), (variant, number))
     variants = [_variant(variant, number) for variant, number in distinct.values()]
     form = variants[0].pop("html")
-    # A picture that every variant shows is in the page once. exercise.js puts it back.
+    # A picture that every variant shows is in the page once. form.js puts it back.
     for other in variants[1:]:
         for number, file in enumerate(_FILE.findall(form)):
             other["html"] = other["html"].replace(file, f'"same-file:{number}"')
@@ -74,9 +74,6 @@ def variants_in(html: str) -> dict[str, list[dict[str, Any]]]:
     found = {}
     for id, form, data in _IN_A_PAGE.findall(html):
         first, *others = json.loads(data)
-        for variant in others:
-            for number, file in enumerate(_FILE.findall(form)):
-                variant["html"] = variant["html"].replace(f'"same-file:{number}"', file)
         found[id] = [first | {"html": form}, *others]
     return found
 

@@ -1,7 +1,7 @@
 // An exercise on its own page: it restores the saved answers, records new ones, and has new numbers.
 
 import { element } from "../../../_tools/element.js";
-import { canTypeset, mountVariant, typeset } from "./form.js";
+import { canTypeset, mountVariant, restoreFiles, typeset } from "./form.js";
 import {
   noteCheck,
   noteSolution,
@@ -46,10 +46,7 @@ function mountExercise(root) {
   const id = root.dataset.exercise;
   const variants = JSON.parse(root.querySelector("script[type='application/json']").textContent);
   variants[0].html = root.querySelector("form").outerHTML;
-  // The other variants refer by number to the pictures and files that they share with the first.
-  const files = variants[0].html.match(/"data:[^"]+;base64,[^"]*"/g);
-  for (const variant of variants)
-    variant.html = variant.html.replace(/"same-file:(\d+)"/g, (_, number) => files[number]);
+  restoreFiles(variants);
   const usable = canTypeset() ? variants.length : 1;
   const badge = root.querySelector(".mx-state");
   let known; // the exercise as this tab last saw it in storage

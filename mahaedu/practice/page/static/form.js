@@ -66,6 +66,13 @@ function askFirst(onAnswer) {
   return element("div", { className: "mx-asking" }, words, actions);
 }
 
+/** Later variants refer by number to the pictures and files that they share with the first. */
+export function restoreFiles(variants) {
+  const files = variants[0].html.match(/"data:[^"]+;base64,[^"]*"/g);
+  for (const variant of variants)
+    variant.html = variant.html.replace(/"same-file:(\d+)"/g, (_, number) => files[number]);
+}
+
 /**
  * Wire up one variant's form.
  * @param {HTMLFormElement} form

@@ -2,7 +2,7 @@
 // answers that are saved on the exercises' own pages.
 
 import { QUESTIONS, chooseExercises, chooseVariant, reason } from "./choosing.js";
-import { bookRoot, mountVariant, typeset } from "./form.js";
+import { bookRoot, mountVariant, restoreFiles, typeset } from "./form.js";
 import { loadProgress, noteCheck, noteSolution, recall, remember } from "./store.js";
 
 // The review under way lasts as long as the tab, so that the reader can go to reread a section.
@@ -127,6 +127,7 @@ export function mountReview(root, onChange) {
     const questions = [];
     const cards = chosen.map((id, place) => {
       const variants = loaded[place];
+      restoreFiles(variants);
       const kept = variants.find(({ names }) => names.includes(begun[place]?.name));
       const { variant, isNew } = chooseVariant(variants, exercises[id]);
       const repeat = isNew ? "" : " It has no numbers that you have not already seen.";
