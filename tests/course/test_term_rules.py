@@ -83,6 +83,25 @@ def test_a_make_up_exam_does_not_make_the_others_leavers():
     assert [each[-1] for each in found] == ["enrolled"] * 3
 
 
+def test_make_up_exams_neither_remove_a_student_nor_keep_one_in_the_class():
+    everyone = [row(id) for id in "abcdefg"]
+
+    def left(*rosters):
+        found = table(*(assignment(*rows) for rows in (everyone, *rosters)))
+        return [each[0] for each in found if each[-1] == "left"]
+
+    assert left(everyone[:3], everyone[:2]) == []
+    assert left([row("a"), row("b", status="dropped", listed=False)]) == []
+    assert left(everyone[:1], everyone[1:]) == ["a"]
+    assert left(everyone[1:], everyone) == []
+
+
+def test_a_student_who_has_left_misses_nothing_afterwards():
+    weeks = assignment(row("a"), *OTHERS), assignment(*OTHERS)
+    found = table(*weeks, assignment(*OTHERS, has_roster=False))
+    assert found[0] == ("a", "1", "not enrolled", "no record", "left")
+
+
 def test_without_a_roster_only_those_seen_before_are_missing():
     weeks = [assignment(row(id), has_roster=False) for id in "ab"]
     assert table(*weeks) == [("a", "1", "missing", "enrolled"), ("b", "no record", "1", "enrolled")]

@@ -80,9 +80,15 @@ def follow(assignments: Sequence[Graded]) -> list[Person]:
     people = list[Person]()
     for at, assignment in enumerate(assignments):
         _add(people, at, assignment.rows)
-    replaces = _later_rosters(people, assignments)
-    for person in people:
-        _fill_in(person, assignments, replaces)
+    classes: dict[Person, frozenset[Person]] = {}
+    for at, assignment in enumerate(assignments):
+        _add_scores(people, at, assignment)
+        if assignment.has_roster:
+            _apply_roster(people, at, classes)
+        else:
+            for person in people:
+                if at in person.rows and person.standing == NOT_ON_ROSTER:
+                    person.standing = ENROLLED
     return people
 
 
@@ -139,48 +145,38 @@ def _differ(one: Student, other: Student) -> bool:
     return not is_called(one, other.name)
 
 
-def _later_rosters(people: Sequence[Person], assignments: Sequence[Graded]) -> list[bool]:
-    """For each assignment, whether a later roster lists most of its class.
-
-    Whoever is not on that roster has left. The roster of a make-up exam, or of another section,
-    says nothing about those whom it does not list.
-    """
-    classes = [
-        {person for person in people if at in person.rows and person.rows[at].listed}
-        if assignment.has_roster
-        else set()
-        for at, assignment in enumerate(assignments)
-    ]
-    return [
-        any(2 * len(members & later) > len(members) for later in classes[at + 1 :])
-        for at, members in enumerate(classes)
-    ]
-
-
-def _fill_in(person: Person, assignments: Sequence[Graded], replaced: Sequence[bool]) -> None:
-    """Work out the person's scores and standing."""
-    for at, assignment in enumerate(assignments):
-        row = person.rows.get(at)
-        if row is None and assignment.has_roster:
-            person.scores.append(Score(None, NOT_ENROLLED))
-        elif row is None:
-            # With no roster, only an earlier assignment shows that they were in the class.
-            was_in_class = _standing(person, assignments[:at], replaced=()) == ENROLLED
-            person.scores.append(Score(None, MISSING if was_in_class else NO_RECORD))
-        elif row.score is None:
-            person.scores.append(Score(None, _WORDS.get(row.status, HELD)))
+def _add_scores(people: Sequence[Person], at: int, assignment: Graded) -> None:
+    """Add each person's cell for this assignment. Their standing is still that before it."""
+    for person in people:
+        if row := person.rows.get(at):
+            why = _WORDS.get(row.status, HELD) if row.score is None else ""
+        elif assignment.has_roster:
+            why = NOT_ENROLLED
         else:
-            person.scores.append(Score(row.score))
-    person.standing = _standing(person, assignments, replaced)
+            why = MISSING if person.standing == ENROLLED else NO_RECORD
+        person.scores.append(Score(row.score if row else None, why))
 
 
-def _standing(person: Person, assignments: Sequence[Graded], replaced: Sequence[bool]) -> str:
-    rows = {at: row for at, row in person.rows.items() if at < len(assignments)}
-    known = [at for at, row in rows.items() if row.listed or row.status != statuses.NOT_ON_ROSTER]
-    if not known:
-        return NOT_ON_ROSTER
-    last = max([at for at in known if assignments[at].has_roster] or known)
-    return ENROLLED if rows[last].listed and not (replaced and replaced[last]) else LEFT
+def _apply_roster(
+    people: Sequence[Person], at: int, classes: dict[Person, frozenset[Person]]
+) -> None:
+    """Update each person's standing, and their class, from this assignment's roster.
+
+    A roster replaces a class if it has most of its members, and the others have then left. So the
+    roster of a make-up exam, or of another section, changes nobody's class.
+    """
+    rows = {person: person.rows[at] for person in people if at in person.rows}
+    listed = frozenset(person for person, row in rows.items() if row.listed)
+    # These include students who were on the roster until `assign` was run again.
+    known = listed | {p for p, row in rows.items() if row.status != statuses.NOT_ON_ROSTER}
+    replaced = {each for each in set(classes.values()) if 2 * len(each & known) > len(each)}
+    for person in people:
+        is_affected = classes[person] in replaced if person in classes else person in known
+        if is_affected and person in listed:
+            person.standing, classes[person] = ENROLLED, listed
+        elif is_affected:
+            person.standing = LEFT
+            classes.pop(person, None)
 
 
 def kept_apart(people: Sequence[Person]) -> list[tuple[Person, Person]]:
