@@ -2,6 +2,7 @@
 
 import random
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -100,6 +101,15 @@ def test_a_student_who_has_left_misses_nothing_afterwards():
     weeks = assignment(row("a"), *OTHERS), assignment(*OTHERS)
     found = table(*weeks, assignment(*OTHERS, has_roster=False))
     assert found[0] == ("a", "1", "not enrolled", "no record", "left")
+
+
+def test_the_class_has_not_missed_a_make_up_exam_that_had_no_roster():
+    def cells(*sat):
+        exam = replace(assignment(*sat, has_roster=False), on_paper=True)
+        return [each[2] for each in table(assignment(*OTHERS), exam)]
+
+    assert cells(*OTHERS[:1]) == ["1", "no record", "no record"]
+    assert cells(*OTHERS[:2]) == ["1", "1", "missing"]
 
 
 def test_without_a_roster_only_those_seen_before_are_missing():

@@ -147,13 +147,15 @@ def _differ(one: Student, other: Student) -> bool:
 
 def _add_scores(people: Sequence[Person], at: int, assignment: Graded) -> None:
     """Add each person's cell for this assignment. Their standing is still that before it."""
+    in_class = sum(person.standing == ENROLLED for person in people)
+    is_make_up = assignment.on_paper and 2 * len(assignment.rows) <= in_class
     for person in people:
         if row := person.rows.get(at):
             why = _WORDS.get(row.status, HELD) if row.score is None else ""
         elif assignment.has_roster:
             why = NOT_ENROLLED
         else:
-            why = MISSING if person.standing == ENROLLED else NO_RECORD
+            why = MISSING if person.standing == ENROLLED and not is_make_up else NO_RECORD
         person.scores.append(Score(row.score if row else None, why))
 
 
