@@ -112,6 +112,12 @@ def test_the_class_has_not_missed_a_make_up_exam_that_had_no_roster():
     assert cells(*OTHERS[:2]) == ["1", "1", "missing"]
 
 
+def test_a_corrected_email_is_used_when_the_roster_has_no_names():
+    weeks = [assignment(row("a", email=email)) for email in ("typo@example.org", "a@example.org")]
+    (person,) = people.follow([*weeks, assignment(row("a"), has_roster=False)])
+    assert person.student.email == "a@example.org"
+
+
 def test_without_a_roster_only_those_seen_before_are_missing():
     weeks = [assignment(row(id), has_roster=False) for id in "ab"]
     assert table(*weeks) == [("a", "1", "missing", "enrolled"), ("b", "no record", "1", "enrolled")]

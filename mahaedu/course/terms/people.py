@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import combinations, takewhile
 from typing import NamedTuple
 
@@ -127,13 +127,18 @@ def _add(people: list[Person], at: int, rows: Sequence[Row]) -> None:
         for row in rows:
             if found := next((p for p in candidates(row.student) if at not in p.rows), None):
                 found.rows[at] = row
-                # An assignment without a roster may know only the id.
-                if row.student.email or not found.student.email:
-                    found.student = row.student if row.student.name else found.student
+                found.student = _updated(found.student, row.student)
             else:
                 unplaced.append(row)
         rows = unplaced
     people += [Person(row.student, {at: row}) for row in rows]
+
+
+def _updated(known: Student, later: Student) -> Student:
+    """The later details, unless they say less. An assignment with no roster may know only an id."""
+    if later.name and (later.email or not known.email):
+        return later
+    return replace(known, email=later.email or known.email)
 
 
 def _differ(one: Student, other: Student) -> bool:
