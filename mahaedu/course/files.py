@@ -50,7 +50,7 @@ def locked(folder: Path) -> Iterator[None]:
         lock.acquire()
     except Timeout:
         raise ValueError(
-            f"Another `assign` or `grade` is working in {folder}. Wait for it, and run this again."
+            f"Another mahaedu command is working in {folder}. Wait for it, and run this again."
         ) from None
     try:
         yield

@@ -58,8 +58,12 @@ def exam(stored: Stored) -> Stored:
 
 def memory(stored: Stored, folder: Path) -> Stored:
     """The content of ``.grading.json``, which is in this course folder."""
-    if stored["version"] != 1:
-        return stored
+    if stored["version"] == 1:
+        stored = _memory_with_exports(stored, folder)
+    return stored | {"version": 3, "late": []} if stored["version"] == 2 else stored
+
+
+def _memory_with_exports(stored: Stored, folder: Path) -> Stored:
     # Version 1 did not list the scores that it exported. They are those of the last run.
     exported = {}
     if (folder / ".grades.csv").exists():

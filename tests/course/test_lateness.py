@@ -121,6 +121,21 @@ def test_moodles_worksheet_says_whose_work_was_late(tmp_path):
     newer = exports.WORKSHEET.replace("Submitted", "Submitted for grading - 2 hours late", 1)
     found = graded(course, "--export", exports.saved(tmp_path, newer))
     assert list(found.values()) == [HELD, ("graded", "5"), ("graded", "5")]
+    add_mark(course, "*,late,-10%")
+    assert next(iter(graded(course).values())) == ("graded", "4.5")  # with no --export this time
+    extended = graded(course, "--export", exports.saved(tmp_path, exports.WORKSHEET))
+    assert set(extended.values()) == {("graded", "5")}
+
+
+def test_a_moodle_groups_number_is_not_a_late_participants(tmp_path):
+    late = exports.WORKSHEET_GROUPS.replace("Submitted", "Submitted - 1 day late", 2)
+    folder = "Team {}_assignsubmission_file/a.ipynb"
+    names = [folder.format("Blue_7"), folder.format("Blue_7"), folder.format("Red_51")]
+    assert list(graded(from_system(tmp_path, late, names)).values()) == [
+        HELD,
+        HELD,
+        ("graded", "5"),
+    ]
 
 
 def test_a_files_own_date_makes_nobody_late_or_punctual(canvas):

@@ -78,6 +78,7 @@ def test_a_mark_for_the_whole_question_overrides_its_criteria(course):
     [
         ("Standardises.", "Only standardises.", ""),
         ('"Method"', '"Figures"', "The rubric has changed"),
+        ('[2, "Stand', '[3, "Stand', "The rubric has changed"),
         ("[4, ", "[5, ", "The points that it is worth have changed"),
     ],
 )

@@ -298,3 +298,29 @@ def test_one_wrong_notebook_does_not_stop_a_class_of_reports(course, tmp_path):
     assert fates(course)["s002/b.txt"] == "Read, and held: needs review."
     with pytest.raises(ValueError, match="another assignment"):
         grade(course, {"s001.ipynb": other, "s001.png": png()})
+
+
+ACCENTS = "id,name\ns1,Student Één\ns2,Learner Two\ns3,Pupil Three\n"
+
+
+@pytest.mark.parametrize(
+    "name", ["E\u0301e\u0301n_Student.txt", "StudentÉén.txt", "lab-één-student.txt"]
+)
+def test_a_name_is_known_in_the_ways_that_people_put_it_in_a_files_name(tmp_path, name):
+    results = grade(set_project(tmp_path, roster=ACCENTS), {name: A, "s3.txt": B})
+    assert len(names(results["s1"])) == 1
+
+
+@pytest.mark.parametrize(("folder", "asked"), [("Two", "s3"), ("Learner Two", "s2")])
+def test_a_title_that_names_a_classmate_does_not_give_them_the_file(tmp_path, folder, asked):
+    sent = {f"{folder}/A reply to Pupil Three.txt": A, "s1.txt": B}
+    results = grade(set_project(tmp_path, roster=ACCENTS), sent)
+    assert [request.subject.question for request in results[asked].requests] == ["file"]
+
+
+def test_sending_an_attached_file_again_does_not_make_it_late(tmp_path):
+    course = set_project(tmp_path, roster=exports.CANVAS)
+    attached = attach(PageFile(course, "s1"), 1, {"a.txt": A}).bytes()
+    sent = {"01student_4001_1_work.json": attached, "01student_LATE_4001_2_a.txt": A}
+    assert grade(course, sent)["s1"].lateness is None
+    assert grade(course, sent | {"01student_LATE_4001_2_a.txt": B})["s1"].lateness

@@ -7,7 +7,7 @@ from typing import Self
 
 from mahaedu.course import files, upgrading
 
-VERSION = 2
+VERSION = 3
 MEMORY = ".grading.json"
 
 
@@ -34,6 +34,8 @@ class Memory:
         The number of each answer on the marking page, which decides whose share it is in.
     exported : dict
         By id, the scores that have been written to an import file.
+    late : list of str
+        The keys of the students whom the course system's export last called late.
     """
 
     bases: dict[str, str] = field(default_factory=dict)
@@ -44,6 +46,7 @@ class Memory:
     suspects: list[str] = field(default_factory=list)
     tickets: dict[str, dict[str, int]] = field(default_factory=dict)
     exported: dict[str, list[str]] = field(default_factory=dict)
+    late: list[str] = field(default_factory=list)
 
     @classmethod
     def load(cls, folder: Path) -> Self:

@@ -29,7 +29,7 @@ from .output.marking_page import cards_by_tab, deal, marking_page
 from .output.report import report_page
 from .output.results_file import write_results
 from .scores.functions import Runner
-from .scores.lateness import why_late
+from .scores.lateness import listed_as_late, why_late
 from .scores.scoring import score
 from .scores.settling import Result, settle, sums_under_totals
 
@@ -120,7 +120,11 @@ def grade(
         selections = [select(entry, record, decisions) for entry in entries]
         runner = _runner(selections, memory, rerun=rerun, trust_code=trust_code, seconds=seconds)
         scored = _score_all(entries, selections, record, runner, progress)
-        listed_late = lms.late_numbers(roster)
+        numbers = lms.late_numbers(roster)
+        listed_late = listed_as_late(entries, numbers or ())
+        has_new_list = bool(export) and numbers is not None
+        if not has_new_list:  # A penalty must not vanish because --export was left out this time.
+            listed_late |= set(memory.late)
         results = []
         for result, entry in zip(scored, entries, strict=True):
             late = why_late(entry, result.decisions, record.due, listed_late)
@@ -130,12 +134,14 @@ def grade(
         memory = replace(
             memory,
             audit=runner.audit,
+            late=sorted(listed_late),
             suspects=sorted(runner.suspects),
             totals=memory.totals | sums_under_totals(results),
             tickets=deal(tabs, memory.tickets),
         )
         memory, said = _save_marks(folder, marks_read, decisions, results, memory)
-        said += advice.on_lateness(results, record.due, _untimed(entries, results, listed_late))
+        untimed = [] if listed_late or has_new_list else _untimed(entries, results)
+        said += advice.on_lateness(results, record.due, untimed)
         said += advice.on_results(results, returning.graded_before(folder), folder)
 
         returning.remove_uploads(folder)
@@ -200,13 +206,13 @@ def _save_marks(
     return memory, said
 
 
-def _untimed(entries: Sequence[Entry], results: Sequence[Result], listed: set[str]) -> list[str]:
+def _untimed(entries: Sequence[Entry], results: Sequence[Result]) -> list[str]:
     """The ids of those whose work came with nothing to say whether it was late."""
     return [
         entry.student.id
         for entry, result in zip(entries, results, strict=True)
         if result.outcomes and not (result.lateness or result.total or result.percent_off)
-        if not (entry.sender and (entry.sender.is_timed or listed))
+        if not (entry.sender and entry.sender.is_timed)
     ]
 
 

@@ -89,9 +89,11 @@ class Worksheet(Gradebook):
             return {}
         return {who: numbered[sent_as] for who, sent_as in sent.items() if sent_as in numbered}
 
-    def late_numbers(self, export: Roster) -> set[str]:
+    def late_numbers(self, export: Roster) -> set[str] | None:
         """In English, the status reads as in "Submitted for grading - 1 day 2 hours late"."""
         statuses = columns(export.table.header, "status")
+        if not statuses or column(export.table.header, "identifier") is None:
+            return None
         return {
             student.lms_id
             for position, student in export.students.items()

@@ -185,9 +185,9 @@ class System(ABC):
         )
         return filled._replace(remarks=[*filled.remarks, remark])
 
-    def late_numbers(self, export: Roster) -> set[str]:
-        """The ``lms_id`` of each student whose work the export itself calls late."""
-        return set()
+    def late_numbers(self, export: Roster) -> set[str] | None:
+        """The ``lms_id`` of each student whom the export calls late, or None if it cannot say."""
+        return None
 
     def rows_by_download(self, export: Roster, graded: Sequence[Graded]) -> dict[str, int]:
         """By id, the rows of the export that only the names in the download can tell."""

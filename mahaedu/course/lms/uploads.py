@@ -52,9 +52,9 @@ def align(students: Sequence[Student], export: Roster | None) -> list[Student]:
     ]
 
 
-def late_numbers(export: Roster | None) -> set[str]:
-    """The course system's number for each student whose work its export calls late."""
-    return SYSTEMS[export.system].late_numbers(export) if export else set()
+def late_numbers(export: Roster | None) -> set[str] | None:
+    """The number of each student whose work an export calls late, or None if it cannot say."""
+    return SYSTEMS[export.system].late_numbers(export) if export else None
 
 
 def to_upload(

@@ -105,7 +105,7 @@ def test_points_count_before_an_answer_which_still_names_the_mistake(exam):
 
 @pytest.mark.parametrize(("points", "found"), [(2, ("graded", "9")), (0, ("needs review", ""))])
 def test_follow_through_cannot_be_judged_from_points_alone(exam, points, found):
-    typed = {"1a answer": None, "1a points": points, "1b answer": "12345"}
+    typed = {"1a answer": None, "1a points": points, "1b answer": "123"}
     assert graded(exam, {"s001": right(exam) | typed})["s001"] == found
 
 
@@ -276,3 +276,42 @@ def test_an_exam_stored_in_version_2_regrades_to_the_same_rows(tmp_path):
     command("grade", exam, exam / "answers.xlsx")
     assert [row["score"] for row in grades(exam).values()] == ["9.9", "8", ""]
     assert "left as it is" in set_exam(tmp_path)
+
+
+@pytest.mark.parametrize("answer", [None, "right", "1", "about 3", "03-Jul", "-"])
+@pytest.mark.parametrize("points", [0, 1, 2])
+def test_typed_points_count_whatever_the_answer_beside_them(exam, answer, points):
+    typed = right(exam)
+    typed |= {"1b answer": typed["1b answer"] if answer == "right" else answer, "1b points": points}
+    assert graded(exam, {"s001": typed})["s001"] == ("graded", str(9 + points))
+
+
+def test_a_decimal_point_that_was_taken_for_a_thousands_separator_is_held(exam):
+    typed = right(exam)
+    lost = f"{float(typed['1b answer']):.3f}".replace(".", "")
+    found = graded(exam, {"s001": typed | {"1b answer": lost}, "s002": typed | {"1b answer": 1234}})
+    assert (found["s001"], found["s002"]) == (("needs review", ""), ("graded", "9"))
+
+
+@pytest.mark.parametrize("column", ["1a answer", "1a points"])
+def test_a_dash_in_either_column_is_an_empty_box(exam, column):
+    typed = right(exam) | {"1a answer": None, "1b answer": "1"} | {column: "-"}
+    assert graded(exam, {"s001": typed})["s001"] == ("graded", "7")
+
+
+def test_points_typed_before_a_question_was_reweighted_have_to_be_checked(exam, tmp_path):
+    graded(exam, {"s001": right(exam) | {"2 points": 1}})
+    plan = tmp_path / "week1.toml"
+    plan.write_text(plan.read_text("utf-8").replace("points = 1", "points = 3"), "utf-8")
+    command("exam", plan, "--out", exam)
+    assert "out of 1, but that part is now worth 3" in graded(exam, {}, code=1)
+    assert graded(exam, {"s001": {"2 points": None}})["s001"] == ("graded", "13")
+
+
+def test_filling_in_one_cell_leaves_the_other_marks_alone(exam):
+    unmarked = right(exam) | {"3a points": None, "3b points": None}
+    graded(exam, {"s001": unmarked, "s002": unmarked})
+    add_mark(exam, "s001,3a,2\ns002,total,EX")
+    graded(exam, {})
+    found = graded(exam, {"s001": {"3b points": 2}, "s002": {"3b points": 2}})
+    assert (found["s001"], found["s002"]) == (("graded", "9"), ("excused", ""))

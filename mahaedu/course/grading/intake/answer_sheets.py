@@ -16,13 +16,16 @@ from mahaedu.course.grading.marks.marks_file import read_points, spreadsheet_may
 from mahaedu.course.grading.scores.scoring import part_points
 from mahaedu.course.lms.names import IDS, NAMES, same_name, whole
 from mahaedu.course.record import Record
+from mahaedu.practice.checking.judging import judge
+from mahaedu.practice.checking.typed_answers import read
+from mahaedu.practice.parts import Part
 
 from .inbox import Received
 from .wrong_version import Keys
 
 NOT_FILLED_IN = "The answer sheet has nothing for it yet."
 MADE_A_DATE = "The answer sheet has a date here. A spreadsheet makes one of an answer such as 7/3."
-MAY_BE_A_DATE = "It may be a spreadsheet's number for a date, made from an answer such as 7/3."
+MAY_BE_REWRITTEN = "A spreadsheet may have rewritten it, so it has to be checked with the paper."
 
 _EMPTY_BOX = re.compile(r"[-−–—]+|blank|empty", re.IGNORECASE)
 _MONTH = "(jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*"
@@ -32,7 +35,8 @@ _DATE = re.compile(
     re.IGNORECASE,
 )
 # A spreadsheet counts days from 1900. These are the dates from 2023 to 2050.
-_DAY_NUMBER = re.compile(r"4[5-9]\d{3}|5[0-4]\d{3}")
+_DAY_NUMBERS = range(45_000, 55_000)
+_OUT_OF = re.compile(r"\(of ([\d.]+)\)")
 
 _Column = tuple[int, str, str]  # A question's number, a part's letter, and ANSWER or POINTS.
 _VERSION: _Column = (0, "", "version")
@@ -186,7 +190,9 @@ def _submission(
     for box, (answer, points) in typed.items():
         question, item = questions[box.number - 1], record.items[box.number - 1]
         out_of = part_points(item.points, question.parts)[box.letter] if question else box.points
-        given = _answer(answer.text, _points(points, box, out_of), student, doubt)
+        is_odd = question and _may_be_rewritten(answer.text, question.parts[box.letter])
+        rival = doubt or (MAY_BE_REWRITTEN if is_odd else "")
+        given = _answer(answer.text, points.text, _points(points, box, out_of), student, rival)
         answers[box.number][box.letter] = given
     return Submission(rows, code=question_set.code, signature=student, answers=dict(answers))
 
@@ -205,6 +211,12 @@ def _version(cell: _Cell | None, count: int, rows: str) -> int:
 def _points(cell: _Cell, box: Box, out_of: float) -> float | None:
     """A part that is worth a third of a point has 0.33 on the paper, which is then full marks."""
     points = 0 if _EMPTY_BOX.fullmatch(cell.text) else read_points(cell.text, cell.where)
+    stated = _OUT_OF.search(cell.heading.lower())
+    if points and stated and stated[1] != points_text(box.points):
+        raise ValueError(
+            f"{cell.where} gives points out of {stated[1]}, but that part is now worth "
+            f"{points_text(box.points)}. Correct the points in that column, and then its heading."
+        )
     if points_text(points) in (points_text(box.points), points_text(out_of)):
         return out_of
     if (points or 0) > out_of:
@@ -215,12 +227,26 @@ def _points(cell: _Cell, box: Box, out_of: float) -> float | None:
     return points
 
 
-def _answer(text: str, points: float | None, student: str, wrong_version: str) -> Answer:
+def _may_be_rewritten(text: str, part: Part) -> bool:
+    """Whether a number looks like what a spreadsheet makes of another.
+
+    It may turn 7/3 into 46571, its number for a date. In German settings it reads 24.125 as 24125.
+    And in an accountant's format it writes -5 as (5).
+    """
+    if part.kind != "number" or not re.fullmatch(r"-?\d{4,15}|\([\d.,]+\)", text):
+        return False
+    key = read(part, part.answer).value
+    if text.startswith("("):
+        return bool(key < 0)
+    is_odd = int(text) in _DAY_NUMBERS or abs(int(text)) > 100 * abs(key)
+    return is_odd and not judge(part, text, {}).mistake
+
+
+def _answer(text: str, points_cell: str, points: float | None, student: str, rival: str) -> Answer:
     """Only a dash is a blank answer. A date cannot be undone: 3 July may have been 7/3 or 3/7."""
-    if _EMPTY_BOX.fullmatch(text):
-        return Answer(points=points)
+    if _EMPTY_BOX.fullmatch(text or points_cell):
+        return Answer(points=points or None)
     if text and not _DATE.fullmatch(text):
-        rival = wrong_version or (MAY_BE_A_DATE if _DAY_NUMBER.fullmatch(text) else "")
         return Answer(text[:MAX_ANSWER_CHARACTERS], rival=rival, points=points)
     if points is not None:
         return Answer(points=points)

@@ -1,6 +1,7 @@
 """Find whose a file is when neither its content nor a course system says, as with most PDFs."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -105,7 +106,9 @@ def named_in(path: str, students: Sequence[Student]) -> list[Student]:
 def _by_name(file: Received, filed_under: Sequence[Student], known: Sequence[Student]) -> Placing:
     """``filed_under`` is the student whose id is the whole name of the file or of its folder."""
     path, sure = file.submission.path, _sure_of(file.inside, known)
-    if filed_under:
+    folders = {_words(part.removesuffix(".zip")) for part in PurePosixPath(file.inside).parts[:-1]}
+    by_folder = [student for student in sure if not folders.isdisjoint(_spellings(student))]
+    if filed_under := filed_under or (by_folder if len(by_folder) == 1 else []):
         other = next((student for student in sure if student not in filed_under), None)
         doubt = other and f"{path} also names {other.id}, so it may not be this student's."
         return Placing(filed_under, doubt or "", may_be_anybodys=bool(other))
@@ -115,19 +118,38 @@ def _by_name(file: Received, filed_under: Sequence[Student], known: Sequence[Stu
     if people and not sure:
         doubt = f"Only a number in its name says that {path} is this student's."
         return Placing(people, doubt, may_be_anybodys=True)
+    if people and (other := _partly_named(file.inside, people[0], known)):
+        doubt = f"{path} also has part of the name of {other.id}, so it may not be this student's."
+        return Placing(people, doubt, may_be_anybodys=True)
     return Placing(people)
+
+
+def _partly_named(path: str, named: Student, known: Sequence[Student]) -> Student | None:
+    """Another student, if a folder has one of their names, as in "Roe/A reply to Ann Lee.pdf"."""
+    own = _words(named.name).split()
+    folders = {_words(part).strip() for part in PurePosixPath(path).parts[:-1]}
+    words = {word for word in folders if word.isalpha() and word not in own}
+    return next((s for s in known if words and not words.isdisjoint(_words(s.name).split())), None)
+
+
+@lru_cache(maxsize=8_192)
+def _spellings(student: Student) -> frozenset[str]:
+    """Their id and email, and their name with either end first, with or without its spaces."""
+    words = _words(student.name).split()
+    orders = (words[start:] + words[:start] for start in range(len(words)))
+    names = (between.join(order) for order in orders for between in (" ", ""))
+    texts = (student.id, student.email, *names)
+    return frozenset(
+        _words(text)
+        for text in texts
+        if _words(text).strip() and not (text.isdecimal() and len(text) < _DIGITS_OF_A_SURE_ID)
+    )
 
 
 def _sure_of(path: str, students: Sequence[Student]) -> list[Student]:
     """Those whom a path names by more than a short number. Ann Lee is not in "Mary Ann Lee"."""
     found = _words(path)
-    matches = [
-        (student, _words(text))
-        for student in students
-        for text in (student.id, student.name, student.email)
-        if text and _words(text) in found
-        if not (text.isdecimal() and len(text) < _DIGITS_OF_A_SURE_ID)
-    ]
+    matches = [(s, text) for s in students for text in _spellings(s) if text in found]
     longest = (s for s, own in matches if not any(own in w and own != w for _, w in matches))
     return list(dict.fromkeys(longest))
 
@@ -176,4 +198,6 @@ def _goes_by_a_number(
 
 @lru_cache(maxsize=65_536)
 def _words(text: str) -> str:
-    return " {} ".format(" ".join(re.findall(r"[^\W_]+", text.casefold())))
+    """The words in lower case. macOS stores é in a file's name as two characters, e and ´."""
+    composed = unicodedata.normalize("NFC", text).casefold()
+    return " {} ".format(" ".join(re.findall(r"[^\W_]+", composed)))

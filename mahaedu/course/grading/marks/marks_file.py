@@ -77,7 +77,7 @@ def mark_text(mark: float | Adjustment | None) -> str:
     """
     if not isinstance(mark, Adjustment):
         return files.points_text(mark)
-    return "EX" if mark.is_excused else f"-{files.points_text(mark.percent_off)}%"
+    return "EX" if mark.is_excused else f"{files.points_text(0 - mark.percent_off)}%"
 
 
 @dataclass(frozen=True)

@@ -50,7 +50,8 @@ def on_assignment(record: Record, folder: Path) -> Iterator[str]:
 
 def on_lateness(results: Sequence[Result], due: str, untimed: Sequence[str]) -> Iterator[str]:
     """Whose late work waits for a decision, and whose work came with no time that we can trust."""
-    if waiting := [r.student.id for r in results if r.lateness and r.lateness.is_open]:
+    undecided = (r for r in results if r.lateness and not r.lateness.decision.rows)
+    if waiting := [result.student.id for result in undecided]:
         meanwhile = "Their grades are held" if due else "Nothing is taken off"
         yield (
             f"Late work: {some(waiting)}. {meanwhile} until you decide, once for them all. Use "

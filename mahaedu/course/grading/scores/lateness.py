@@ -1,6 +1,5 @@
 """Late work: whose it is, by the course system's clock alone, and what is taken off for it."""
 
-from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 
@@ -42,26 +41,38 @@ class Lateness:
         return self.is_open and (self.has_due_date or bool(self.decision.held))
 
 
+def listed_as_late(entries: Sequence[Entry], numbers: Collection[str]) -> set[str]:
+    """The keys of the students who have these numbers in the course system's export.
+
+    An anonymous export has no names, so there a student's number is the one in the download.
+    """
+    return {
+        entry.key
+        for entry in entries
+        if (entry.student.lms_id or (entry.sender and entry.sender.number)) in numbers
+    }
+
+
 def why_late(entry: Entry, choices: Sequence[Decision], due: str, listed: Collection[str]) -> str:
     """How we know that a student's work was late, or nothing if we do not.
 
-    ``choices`` are the instructor's decisions on which file to grade, and ``listed`` the numbers
-    that the course system's export calls late. The dates of files play no part, since a student's
-    own computer sets them.
+    ``choices`` are the instructor's decisions on which file to grade, and ``listed`` comes from
+    `listed_as_late`. The dates of files play no part, since a student's own computer sets them.
     """
-    sender = entry.sender
-    if sender is None:
-        return ""
-    if sender.number in listed or entry.student.lms_id in listed:
-        return f"{sender.system.title()} marks it late."
+    if entry.files and entry.key in listed:
+        return "The course system's export marks it late."
     is_chosen = any(choice.points for choice in choices)
     rejected = {choice.subject.work for choice in choices if is_chosen and not choice.points}
-    copies = defaultdict(list)
-    for file in (file for file in entry.files if file.submission.work not in rejected):
-        sent = lms.sender_of(file.inside)
-        copies[file.submission.work].append(sent.why_late(due) if sent else "")
+    late, in_time = {}, set()
+    for file in entry.files if entry.sender else ():
+        sent, submission = lms.sender_of(file.inside), file.submission
+        if not (why := sent.why_late(due) if sent else ""):
+            answers = (answer for parts in submission.answers.values() for answer in parts.values())
+            in_time |= {submission.work, *(each.content for a in answers for each in a.enclosed)}
+        elif submission.work not in rejected:
+            late[submission.work] = why
     # Work that came in time is not made late by sending it again.
-    return next((reasons[0] for reasons in copies.values() if all(reasons)), "")
+    return next((why for work, why in late.items() if work not in in_time), "")
 
 
 def penalty(

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import mahaedu
 from mahaedu.course.answers import reasons
@@ -44,7 +44,8 @@ class PartOutcome:
     A written question has one with no ``part``, or one for each ``criterion`` of its rubric. Held
     answers with the same hash ``alike`` are settled by one row. ``decision`` is the instructor's,
     or the request for it. ``unaudited`` marks a function that got its points for saved results
-    alone. A part of a paper exam has no ``verdict`` if the marker typed only its points.
+    alone. A part of a paper exam has no ``verdict`` if the marker typed only its points. Its mark
+    rests on its own ``work``, where that of any other part rests on the whole question's.
     """
 
     label: str
@@ -60,6 +61,7 @@ class PartOutcome:
     unaudited: bool = False
     decision: Decision | None = None
     criterion: Criterion | None = None
+    work: str = ""
 
     @property
     def by_hand(self) -> bool:
@@ -153,6 +155,11 @@ def score(
         given = [answers[letter] for letter in (question.parts if question else answers)]
         on_sheet = [answer.points for answer in given] if record.on_paper else []
         work = digest(question_set.code, [answer.work for answer in given], *on_sheet)
+        if record.on_paper:  # A sheet is filled in bit by bit, though the paper stays the same.
+            parts = [
+                replace(p, work=digest(question_set.code, p.answer.work, p.answer.points))
+                for p in parts
+            ]
         outcomes.append(Outcome(number, item, question, tuple(parts), work))
     return outcomes
 

@@ -200,12 +200,15 @@ def _part(outcome: PartOutcome, whole: Subject, decide: _Decide) -> PartOutcome:
         subject = replace(
             whole,
             question=outcome.label,
+            work=outcome.work or whole.work,
             out_of=outcome.out_of,
             why=outcome.held or f"The grader gives {points_text(outcome.points)}.",
             right=outcome.right,
         )
         if criterion := outcome.criterion:
-            terms = f"{criterion.name} {points_text(criterion.points)}"
+            terms = digest(
+                criterion.name, [points_text(level.points) for level in criterion.levels]
+            )
             subject = replace(subject, why=f"{criterion.name}. {subject.why}", terms=terms)
     decision = decide(subject)
     if decision.points is None and not decision.held and outcome.alike:
@@ -281,7 +284,7 @@ def _total(result: Result, entry: Entry, record: Record) -> Subject:
         entry.key,
         entry.student.id,
         TOTAL,
-        entry.work,
+        digest(bool(entry.files)) if record.on_paper else entry.work,
         record.maximum,
         terms=digest([points_text(item.points) for item in record.items]),
         why=f"{so_far} Give a new total, or delete the old one from its marks file.".strip(),
