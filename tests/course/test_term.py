@@ -100,6 +100,15 @@ def test_a_mistake_is_listed_until_a_marker_overrules_it(root):
     assert made([]) == []
 
 
+def test_a_total_that_the_questions_cannot_explain_sets_them_aside(tmp_path):
+    work, marks = {"s1": "blank", "s2": "right"}, ["s1,total,6", "s2,total,5"]
+    week(tmp_path, "week1", roster(work), work, marks=marks)
+    term(tmp_path, "week1")
+    assert "6 out of 6" in page(tmp_path, "s1")
+    assert "Needs help" not in words(page(tmp_path, "s1"))
+    assert "Mastered 100% on 3 questions" in words(page(tmp_path, "s2"))
+
+
 def test_points_for_everyone_are_no_evidence(root):
     add_mark(root / "week3", "*,1,2")
     command("grade", root / "week3", root / "week3-in")

@@ -20,6 +20,8 @@ VERSION = 1
 RESULTS = "results.json"
 
 _JUDGED = ("correct", "follow", "wrong")
+# A typed mark has two decimals, and a part's worth may have more.
+_ROUNDING = 0.01
 # Marks files, and the sheet of a paper exam.
 _TABLE = re.compile(r"(marks|answers).*\.(csv|xlsx)", re.IGNORECASE)
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
@@ -189,7 +191,11 @@ def _graded(folder: Path, stored: dict[str, Any]) -> Graded:
 
 
 def _answers(result: Result) -> Iterator[Answered]:
-    for outcome in result.outcomes if result.status != statuses.EXCUSED else ():
+    # A total that is more than the questions can give was earned by work that they do not show.
+    most = sum(o.item.points if o.points is None else o.points for o in result.outcomes)
+    if result.status == statuses.EXCUSED or (result.score or 0) > most + _ROUNDING:
+        return
+    for outcome in result.outcomes:
         if question := outcome.question:
             judged = (p.part for p in outcome.parts if p.verdict and p.verdict.status in _JUDGED)
             names = {mistake.name for part in judged if part for mistake in part.mistakes}
@@ -212,8 +218,7 @@ def _mistakes(outcome: Outcome) -> Iterator[Made]:
         return
     added = max(outcome.points - outcome.certain, 0)
     for part in outcome.parts:
-        # A typed mark has two decimals, and a part's worth may have more.
-        lost_points = part.points is not None and part.points + added < part.out_of - 0.01
+        lost_points = part.points is not None and part.points + added < part.out_of - _ROUNDING
         if part.verdict and part.verdict.mistake and lost_points:
             yield Made(part.verdict.mistake, part.verdict.comment)
 
