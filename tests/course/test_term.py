@@ -12,6 +12,7 @@ from mahaedu.course.grading.output.results_file import read_results
 from mahaedu.course.record import Record
 from mahaedu.practice.page.exercise import variants_in
 from tests.support.course import SAMPLES, add_mark, command, fill_marks, rows
+from tests.support.paper import fill_sheet
 from tests.support.term import roster, week
 
 pytestmark = pytest.mark.usefixtures("no_handouts", "no_audits")
@@ -107,6 +108,26 @@ def test_a_total_that_the_questions_cannot_explain_sets_them_aside(tmp_path):
     assert "6 out of 6" in page(tmp_path, "s1")
     assert "Needs help" not in words(page(tmp_path, "s1"))
     assert "Mastered 100% on 3 questions" in words(page(tmp_path, "s2"))
+
+
+@pytest.fixture
+def exam(tmp_path):
+    """A paper exam for one student. Each of its four questions can reveal took-root."""
+    tables = ['[[question]]\nexercise = "rank-two-controls"\npoints = 2'] * 4
+    (tmp_path / "exam.toml").write_text("\n".join(['title = "Exam"', *tables]), encoding="utf-8")
+    (tmp_path / "roster.csv").write_text(roster(["s1"]), encoding="utf-8")
+    course.exam(tmp_path / "exam.toml", tmp_path / "exam", roster=tmp_path / "roster.csv")
+    return tmp_path / "exam"
+
+
+def test_full_points_on_paper_count_as_a_chance_to_make_a_mistake(exam):
+    typed = {"3 points": 2, "4 points": 2}
+    for number, question in enumerate(Record.load(exam).question_sets[0].questions()[:2], start=1):
+        (root,) = [each for each in question.parts["a"].mistakes if each.name == "took-root"]
+        typed[f"{number} answer"] = root.answer
+    command("grade", exam, fill_sheet(exam / "answers.xlsx", {"s1": typed}))
+    term(exam.parent, "exam")
+    assert "in 2 of the 4 questions" in words(page(exam.parent, "s1"))
 
 
 def test_points_for_everyone_are_no_evidence(root):

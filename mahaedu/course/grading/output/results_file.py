@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from mahaedu.course import files
 from mahaedu.course.grading import statuses
 from mahaedu.course.grading.marks.marks_file import EVERYONE
-from mahaedu.course.grading.scores.scoring import Outcome
+from mahaedu.course.grading.scores.scoring import Outcome, PartOutcome
 from mahaedu.course.grading.scores.settling import Result
 from mahaedu.course.lms import Student
 from mahaedu.course.record import RECORD, Record
@@ -19,7 +19,6 @@ from mahaedu.course.record import RECORD, Record
 VERSION = 1
 RESULTS = "results.json"
 
-_JUDGED = ("correct", "follow", "wrong")
 # A typed mark has two decimals, and a part's worth may have more.
 _ROUNDING = 0.01
 # Marks files, and the sheet of a paper exam.
@@ -197,7 +196,7 @@ def _answers(result: Result) -> Iterator[Answered]:
         return
     for outcome in result.outcomes:
         if question := outcome.question:
-            judged = (p.part for p in outcome.parts if p.verdict and p.verdict.status in _JUDGED)
+            judged = (p.part for p in outcome.parts if _was_judged(p))
             names = {mistake.name for part in judged if part for mistake in part.mistakes}
             place = question.chapter, question.section, question.link
             decision = outcome.decision if outcome.by_hand else None
@@ -210,6 +209,13 @@ def _answers(result: Result) -> Iterator[Answered]:
                 decision is not None and decision.subject.key == EVERYONE,
                 tuple(_mistakes(outcome)),
             )
+
+
+def _was_judged(part: PartOutcome) -> bool:
+    """Whether a mistake would have shown. On paper, a right answer may have only its points."""
+    if part.verdict:
+        return part.verdict.status in ("correct", "follow", "wrong")
+    return part.points is not None and part.points >= part.out_of - _ROUNDING
 
 
 def _mistakes(outcome: Outcome) -> Iterator[Made]:
