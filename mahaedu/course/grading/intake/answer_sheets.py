@@ -16,7 +16,7 @@ from mahaedu.course.grading.marks.marks_file import read_points, spreadsheet_may
 from mahaedu.course.grading.scores.scoring import part_points
 from mahaedu.course.lms.names import IDS, NAMES, same_name, whole
 from mahaedu.course.record import Record
-from mahaedu.practice.checking.judging import judge
+from mahaedu.practice.checking.judging import agree
 from mahaedu.practice.checking.typed_answers import read
 from mahaedu.practice.parts import Part
 
@@ -239,7 +239,8 @@ def _may_be_rewritten(text: str, part: Part) -> bool:
     if text.startswith("("):
         return bool(key < 0)
     is_odd = int(text) in _DAY_NUMBERS or abs(int(text)) > 100 * abs(key)
-    return is_odd and not judge(part, text, {}).mistake
+    known = (read(part, mistake.answer).value for mistake in part.mistakes)
+    return is_odd and not any(agree(part, float(text), value) for value in known)
 
 
 def _answer(text: str, points_cell: str, points: float | None, student: str, rival: str) -> Answer:
