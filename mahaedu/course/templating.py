@@ -84,7 +84,11 @@ def _without_repeats(page: str) -> str:
 @lru_cache(maxsize=4096)
 def markdown(text: str, inline: bool = False) -> Markup:
     """Markdown as HTML, with its LaTeX as MathML, which browsers draw without a script."""
-    markup = to_html(text, inline=inline, embed=False)
+    return with_mathml(to_html(text, inline=inline, embed=False))
+
+
+def with_mathml(markup: str) -> Markup:
+    """HTML that was written for MathJax, with its formulas as MathML."""
     return Markup(_MATH.sub(lambda m: _mathml(m[2], bool(m[1])), markup))
 
 

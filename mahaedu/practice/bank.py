@@ -29,7 +29,7 @@ def load(*files: File) -> dict[str, Exercise]:
     """
     found: dict[str, Exercise] = {}
     for path in [*_book_files(), *dict.fromkeys(Path(file).resolve() for file in files)]:
-        for item in _defined_in(path):
+        for item in defined_in(path):
             if found.setdefault(item.id, item) is not item:
                 raise ValueError(
                     f"The exercise id {item.id!r} is used in {found[item.id].file.name} and again "
@@ -60,7 +60,7 @@ def exercise(id: str, *, seed: int | str = 0, file: File | None = None) -> Quest
         # Run only the files that mention the id, so that one question does not load the bank.
         for path in _book_files():
             if f'"{id}"' in path.read_text(encoding="utf-8"):
-                for item in _defined_in(path):
+                for item in defined_in(path):
                     if item.id == id:
                         return item.draw(seed)
     known = load(file) if file else load()
@@ -106,7 +106,8 @@ def _book_files() -> list[Path]:
     return sorted(files, key=lambda path: (not path.name.startswith("ch"), path.name))
 
 
-def _defined_in(path: Path) -> list[Exercise]:
+def defined_in(path: Path) -> list[Exercise]:
+    """The exercises in one file."""
     if not path.is_file():
         raise ValueError(f"There is no exercise file at {path}. Check the path.")
     # An instructor's file is run every time, because the data that it reads may have changed.

@@ -4,6 +4,7 @@ from collections import Counter
 
 import pytest
 from bs4 import BeautifulSoup
+from PIL import Image
 
 from mahaedu.course.assigning.plan import read_assignment
 from mahaedu.course.record import Record
@@ -88,6 +89,17 @@ def test_a_mark_lasts_only_while_its_criterion_does(course, old, new, note):
     assign_again(course, old, new)
     assert graded(course)["s001"] == (("needs review", "") if note else ("graded", "7"))
     assert note in grades(course)["s001"]["notes"]
+
+
+def test_a_picture_in_a_rubric_is_kept_with_the_assignment(course):
+    Image.new("RGB", (9, 9)).save(course.parent / "model.png")
+    assign_again(course, "Standardises.", "Looks like ![a sketch](model.png)")
+    (course.parent / "model.png").unlink()
+    add_mark(course, "s001,3a,2")
+    graded(course)
+    assert '<img src="data:image/png;base64,' in feedback(course, "s001")
+    with pytest.raises(ValueError, match=r"question 3, criterion 1: .*model\.png"):
+        read_assignment(course.parent / "week1.toml")
 
 
 def test_a_rubric_can_be_added_after_the_work_is_in(tmp_path):

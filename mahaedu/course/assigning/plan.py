@@ -187,7 +187,7 @@ def _item(question: Any, folder: Path, where: str) -> Item:
             raise ValueError(f"{where}: one_of must be {_QUESTION_KEYS['one_of'][1]}.")
         table["one_of"] = tuple(dict.fromkeys(map(str.strip, table["one_of"])))
     if "rubric" in table:
-        table["rubric"] = read_rubric(table["rubric"], where)
+        table["rubric"] = read_rubric(table["rubric"], folder, where)
         total = sum(criterion.points for criterion in table["rubric"])
         if points_text(table.get("points", total)) != points_text(total):
             raise ValueError(

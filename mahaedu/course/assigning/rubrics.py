@@ -3,10 +3,12 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from string import ascii_lowercase
 from typing import Any, NamedTuple
 
 from mahaedu.course.files import points_text
+from mahaedu.practice.authoring.attaching import attached
 
 MAX_LEVELS = 9  # In the marking page, each level is chosen with one letter.
 
@@ -43,14 +45,18 @@ def lettered(rubric: Sequence[Criterion]) -> dict[str, Criterion]:
     return dict(zip(ascii_lowercase, rubric, strict=False))
 
 
-def read_rubric(tables: list[Any], where: str) -> tuple[Criterion, ...]:
-    """The criteria in the tables headed ``[[question.rubric]]``. ``where`` names the question."""
+def read_rubric(tables: list[Any], folder: Path, where: str) -> tuple[Criterion, ...]:
+    """The criteria in the tables headed ``[[question.rubric]]``. ``where`` names the question.
+
+    The paths of any pictures in them start from ``folder``.
+    """
     if not 0 < len(tables) <= len(ascii_lowercase):
         raise ValueError(f"{where}: a rubric has from 1 to {len(ascii_lowercase)} criteria.")
-    return tuple(_criterion(t, f"{where}, criterion {n}") for n, t in enumerate(tables, start=1))
+    numbered = enumerate(tables, start=1)
+    return tuple(_criterion(table, folder, f"{where}, criterion {n}") for n, table in numbered)
 
 
-def _criterion(table: Any, where: str) -> Criterion:
+def _criterion(table: Any, folder: Path, where: str) -> Criterion:
     table = {key.lower(): value for key, value in table.items()} if isinstance(table, dict) else {}
     name, levels = table.get("criterion"), table.get("levels")
     if len(table) != 2 or not isinstance(name, str) or not name.strip() or levels is None:
@@ -65,8 +71,13 @@ def _criterion(table: Any, where: str) -> Criterion:
         raise ValueError(f"{where} needs from 2 to {MAX_LEVELS} levels, as in {_EXAMPLE}.")
     if len({points_text(points) for points, _ in levels}) < len(levels):
         raise ValueError(f"{where} has two levels with the same points. Join them into one.")
-    best_first = sorted((Level(p, " ".join(text.split())) for p, text in levels), reverse=True)
-    return Criterion(" ".join(name.split()), tuple(best_first))
+    try:
+        name, *texts = (
+            attached(" ".join(t.split()), folder) for t in (name, *dict(levels).values())
+        )
+    except ValueError as error:
+        raise ValueError(f"{where}: {error}") from None
+    return Criterion(name, tuple(sorted(map(Level, dict(levels), texts), reverse=True)))
 
 
 def _is_level(level: Any) -> bool:

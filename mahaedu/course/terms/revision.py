@@ -13,8 +13,8 @@ from markupsafe import Markup
 from mahaedu import practice
 from mahaedu._tools.content import EXERCISES
 from mahaedu.course.grading.output.results_file import Asked, fingerprint
-from mahaedu.course.templating import _MATH, _mathml
-from mahaedu.practice.bank import _defined_in
+from mahaedu.course.templating import with_mathml
+from mahaedu.practice.bank import defined_in
 from mahaedu.practice.page.exercise import assets, exercise_html
 
 from .mastery import MASTERED_FROM, PARTLY_FROM, TOO_FEW, Habit, Profile
@@ -149,7 +149,7 @@ class Exercises:
         if id not in self._html:
             # The book's exercises show their data in the prompt, so the source of it is not needed.
             html = exercise_html(replace(drawn.question, given=""), None).replace(assets(), "")
-            self._html[id] = Markup(_MATH.sub(lambda m: _mathml(m[2], bool(m[1])), html))
+            self._html[id] = with_mathml(html)
         return self._html[id]
 
 
@@ -177,7 +177,7 @@ def _for_a_page(path: Path) -> list[_Placed]:
     Some of those take seconds, so this reads each recipe and does not draw from it.
     """
     found = []
-    for exercise in _defined_in(path):
+    for exercise in defined_in(path):
         code = exercise.recipe.__code__
         wording = " ".join(each for each in code.co_consts if isinstance(each, str))
         if _NEEDS_PYTHON.search(wording) or {"function", "formula"} & set(code.co_names):
