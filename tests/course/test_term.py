@@ -130,6 +130,14 @@ def test_full_points_on_paper_count_as_a_chance_to_make_a_mistake(exam):
     assert "in 2 of the 4 questions" in words(page(exam.parent, "s1"))
 
 
+def test_only_an_answer_known_to_be_blank_is_called_blank(exam):
+    typed = {"1 answer": "-", "2 points": 0, "3 answer": "07-Mar", "4 points": 2}
+    (exam / "marks-ta.csv").write_text("id,question,points\ns1,3,0\n", encoding="utf-8")
+    command("grade", exam, fill_sheet(exam / "answers.xlsx", {"s1": typed}))
+    term(exam.parent, "exam")
+    assert "25% on 4 questions, 1 left blank" in words(page(exam.parent, "s1"))
+
+
 def test_points_for_everyone_are_no_evidence(root):
     add_mark(root / "week3", "*,1,2")
     command("grade", root / "week3", root / "week3-in")

@@ -204,11 +204,15 @@ def _answers(result: Result) -> Iterator[Answered]:
                 Asked(question.id, question.title, *place, tuple(sorted(names))),
                 outcome.points,
                 outcome.item.points,
-                outcome.points == 0
-                and all(part.verdict and part.verdict.status == "blank" for part in outcome.parts),
+                outcome.points == 0 and all(map(_is_blank, outcome.parts)),
                 decision is not None and decision.subject.key == EVERYONE,
                 tuple(_mistakes(outcome)),
             )
+
+
+def _is_blank(part: PartOutcome) -> bool:
+    """A blank that was held may have been answered elsewhere, such as in a photo."""
+    return part.verdict is not None and part.verdict.status == "blank" and not part.held
 
 
 def _was_judged(part: PartOutcome) -> bool:
