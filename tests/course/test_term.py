@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+from fractions import Fraction
 
 import pytest
 
@@ -116,7 +117,7 @@ def exam(tmp_path):
     tables = ['[[question]]\nexercise = "rank-two-controls"\npoints = 2'] * 4
     (tmp_path / "exam.toml").write_text("\n".join(['title = "Exam"', *tables]), encoding="utf-8")
     (tmp_path / "roster.csv").write_text(roster(["s1"]), encoding="utf-8")
-    course.exam(tmp_path / "exam.toml", tmp_path / "exam", roster=tmp_path / "roster.csv")
+    course.exam(tmp_path / "exam.toml", tmp_path / "exam", roster=tmp_path / "roster.csv", seed="a")
     return tmp_path / "exam"
 
 
@@ -136,6 +137,15 @@ def test_only_an_answer_known_to_be_blank_is_called_blank(exam):
     command("grade", exam, fill_sheet(exam / "answers.xlsx", {"s1": typed}))
     term(exam.parent, "exam")
     assert "25% on 4 questions, 1 left blank" in words(page(exam.parent, "s1"))
+
+
+def test_an_answer_that_is_only_badly_rounded_is_no_named_mistake(exam):
+    right = Fraction(Record.load(exam).question_sets[0].questions()[0].parts["a"].answer)
+    typed = {"1 answer": f"{float(right) * 1.0051:.6f}", "2 answer": "-"}
+    command("grade", exam, fill_sheet(exam / "answers.xlsx", {"s1": typed}))
+    assert read_results(exam).rows[0].answers[0].mistakes == ()
+    term(exam.parent, "exam")
+    assert "0% on 2 questions" in words(page(exam.parent, "s1"))
 
 
 def test_points_for_everyone_are_no_evidence(root):

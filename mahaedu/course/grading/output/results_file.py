@@ -229,8 +229,11 @@ def _mistakes(outcome: Outcome) -> Iterator[Made]:
     added = max(outcome.points - outcome.certain, 0)
     for part in outcome.parts:
         lost_points = part.points is not None and part.points + added < part.out_of - _ROUNDING
-        if part.verdict and part.verdict.mistake and lost_points:
-            yield Made(part.verdict.mistake, part.verdict.comment)
+        # The checker also names slips that any answer can have, such as rounding. We omit them.
+        for mistake in part.part.mistakes if part.part and lost_points else ():
+            if part.verdict and part.verdict.mistake == mistake.name:
+                yield Made(mistake.name, part.verdict.comment)
+                break
 
 
 def _inputs(folder: Path) -> list[Path]:
