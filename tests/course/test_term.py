@@ -148,6 +148,18 @@ def test_an_answer_that_is_only_badly_rounded_is_no_named_mistake(exam):
     assert "0% on 2 questions" in words(page(exam.parent, "s1"))
 
 
+def test_a_page_claims_no_more_than_the_folders_show(tmp_path):
+    work = {"s1": "right", "s2": "right"}
+    week(tmp_path, "week1", roster([*work, "s3"]), work, marks=["s1,total,EX", "s3,total,4"])
+    week(tmp_path, "make-up", roster(["s2"]), {"s2": "right"})
+    term(tmp_path, "week1", "make-up")
+    excused, by_total = (words(page(tmp_path, id)) for id in ("s1", "s3"))
+    assert "were in missing or excused work" in excused
+    assert "make-up Not set for you" in excused
+    assert "4 out of 6" in by_total
+    assert "until some of your work has been marked" not in by_total
+
+
 def test_points_for_everyone_are_no_evidence(root):
     add_mark(root / "week3", "*,1,2")
     command("grade", root / "week3", root / "week3-in")
