@@ -160,6 +160,19 @@ def test_a_page_claims_no_more_than_the_folders_show(tmp_path):
     assert "until some of your work has been marked" not in by_total
 
 
+def test_a_report_on_no_chapters_has_no_empty_table_of_them(tmp_path):
+    plan, listed = tmp_path / "essay.toml", tmp_path / "roster.csv"
+    plan.write_text('title = "Essay"\n[[question]]\nwritten = "Why?"\npoints = 2', encoding="utf-8")
+    listed.write_text(roster(["s1"]), encoding="utf-8")
+    course.exam(plan, tmp_path / "essay", roster=listed)
+    sheet = fill_sheet(tmp_path / "essay" / "answers.xlsx", {"s1": {"1 points": 1}})
+    command("grade", tmp_path / "essay", sheet)
+    term(tmp_path, "essay")
+    report = words((tmp_path / "term" / "report.html").read_text(encoding="utf-8"))
+    assert "No marked work" not in report
+    assert "No question on the book's chapters has been handed in" in report
+
+
 def test_points_for_everyone_are_no_evidence(root):
     add_mark(root / "week3", "*,1,2")
     command("grade", root / "week3", root / "week3-in")
