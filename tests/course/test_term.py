@@ -173,6 +173,12 @@ def test_a_report_on_no_chapters_has_no_empty_table_of_them(tmp_path):
     assert "No question on the book's chapters has been handed in" in report
 
 
+def test_students_who_cannot_be_emailed_are_named(tmp_path):
+    listed = "id,name,email\ns1,Student 1,s1@example.org\ns2,Student 2,\n"
+    week(tmp_path, "week1", listed, {"s1": "right"})
+    assert "mail-merge.csv has no email for s2." in term(tmp_path, "week1")
+
+
 def test_points_for_everyone_are_no_evidence(root):
     add_mark(root / "week3", "*,1,2")
     command("grade", root / "week3", root / "week3-in")

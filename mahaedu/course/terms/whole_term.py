@@ -249,6 +249,9 @@ def _advice(
     if apart:
         pairs = [f"{one.student.id} and {other.student.id}" for one, other in apart]
         yield f"Kept apart, but may be one student: {some(pairs)}. The report has their names."
+    in_class = (person.student for person in everyone if person.standing == people.ENROLLED)
+    if unreachable := [student.id for student in in_class if not student.email]:
+        yield f"{MAIL_MERGE} has no email for {some(unreachable)}."
     if not book:
         yield (
             'Sections are named without links. For links, put book = "https://..." with your '
