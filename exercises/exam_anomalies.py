@@ -62,6 +62,7 @@ def a_budget_of_alarms(draw: Draw) -> Question:
     count, budget = draw.choice([400, 500, 800, 1000, 1250, 2000, 2500]), draw.integer(2, 9)
     D, alpha = draw.integer(21, 34) / 10, budget / count
     cutoff, p_value = -2 * math.log(alpha), math.exp(-(D**2) / 2)
+    draw.require(abs(D**2 - cutoff) > 0.5)  # So that the one cannot be taken for the other.
     return ask.question(
         f"""
         {MONITOR} A monitor takes {count} readings a day. The staff will accept an average of
