@@ -90,9 +90,7 @@ def test_two_runs_cannot_work_in_one_folder_at_once(tmp_path):
 
     grade(course, work, progress=meanwhile)
     assign(again[1], course, roster=again[3], progress=meanwhile)
-    assert {message.split(" is working")[0] for message in refused} == {
-        "Another mahaedu command"
-    }
+    assert {message.split(" is working")[0] for message in refused} == {"Another mahaedu command"}
     assert "2 (0 new)" in command(*again)
 
 
