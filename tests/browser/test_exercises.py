@@ -377,7 +377,7 @@ def test_an_exercise_works_whatever_is_in_storage(show, before, kept):
 
 
 def test_an_authors_text_stays_text(show):
-    text = "</script><img src=x>"
+    text = "</script><image src=x>"  # In HTML this is an img, a tag that `draw` would refuse.
 
     @define("markup", text)
     def markup(draw):
