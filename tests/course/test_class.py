@@ -150,7 +150,7 @@ def test_canvas_gets_final_scores_only_on_its_own_scale(graded):
 
 def test_the_report_counts_each_mistake_and_links_to_its_section(graded):
     page = BeautifulSoup((graded[0] / "report.html").read_bytes(), "html.parser")
-    found = {r.b.text: r.td.text for r in page.select("table.full tr") if r.select("td.number")}
+    found = {r.b.text: r.td.text for r in page.select(".mistakes tr") if r.select("td.number")}
     by_slip = [str(sum(n % 6 == slip for n in range(24, CLASS + 1))) for slip in range(4)]
     names = ["(b) forgot root.", "(a) multiplied.", "(a) has units.", "(a) squared."]
     assert found == dict(zip(names, by_slip, strict=True))
