@@ -79,6 +79,8 @@ def main(words: "list[str]") -> int:
     if words[0] == "test":
         chosen = ["-m", "slow" if "--slow" in words else "not slow"]
         rest = [word for word in words[1:] if word != "--slow"]
+        # Slow tests differ greatly in length, so a process that has finished takes over some more.
+        chosen += ["--dist", "worksteal"] * ("slow" in chosen)
         return run(PYTHON, "-m", "pytest", "-n", "2", *chosen, *rest, folder=ROOT)
     return run(PYTHON, "-Pc", "from mahaedu.cli import app; app(prog_name='mahaedu')", *words)
 
